@@ -1,0 +1,12 @@
+//! The control-flow graph of a function, and the edits that passes make to it.
+//!
+//! Only [`Op::edges`](vliw_ir::Op::edges) decide its shape, so it serves generic and machine code.
+
+mod edit;
+mod graph;
+mod groups;
+mod visit;
+
+pub use edit::{EdgeRef, edges, remove_unreachable, split_edge};
+pub use graph::Cfg;
+pub use groups::Groups;
