@@ -149,6 +149,8 @@ bitflags::bitflags! {
         const SPILL = 1 << 6;
         /// Loads a value that lost its register.
         const FILL = 1 << 7;
+        /// On a guarded instruction: its `i1` results become false when the guard is false.
+        const CLEARS = 1 << 8;
     }
 }
 

@@ -102,6 +102,9 @@ pub enum Opcode {
     Fma,
     /// `a * b + c`, fused or not as the target prefers. It is resolved before any run.
     FMulAdd,
+    /// `estimate, refine = (a)`: about nine bits of `1 / sqrt(a)` and true; or, when `a` is not a
+    /// positive finite number, its square root and false.
+    RSqrt,
     /// `estimate, refine = (a, b)`: about nine bits of `1 / b` and true; or, when an operand is
     /// zero, infinite or NaN, the quotient `a / b` and false.
     Recip,
@@ -184,6 +187,11 @@ impl Opcode {
         (SDiv..=URem).contains(&self)
     }
 
+    /// Whether the operation has a second, `i1` result that asks for refinement.
+    pub fn is_estimate(self) -> bool {
+        matches!(self, RSqrt | Recip)
+    }
+
     /// Whether [`eval::evaluate`](crate::eval::evaluate) gives the operation's whole meaning.
     pub fn is_computation(self) -> bool {
         self <= Recip
@@ -223,7 +231,7 @@ impl Opcode {
         Some(match self {
             VaStart | Jump | Trap => 0,
             Copy | Freeze | Abs | Popcnt | Clz | Ctz | Bswap | FSqrt | FNeg | FAbs => 1,
-            Load | JumpTable => 1,
+            RSqrt | Load | JumpTable => 1,
             _ if self.is_conversion() => 1,
             Fshl | Fshr | UExtract | SExtract | Deposit | Select | Fma | FMulAdd => 3,
             Call | Switch | Return | Target(_) => return None,

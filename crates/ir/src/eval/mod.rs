@@ -92,17 +92,17 @@ pub fn evaluate(
     })
 }
 
-/// The second result of [`Opcode::Recip`].
+/// The second result of an estimate: [`Opcode::RSqrt`] for one operand, [`Opcode::Recip`] for two.
 pub fn needs_refining(ty: Type, args: &[Datum]) -> Datum {
     match args.iter().find(|arg| !arg.is_defined()) {
         Some(_) => Datum::bits(0),
-        None => Datum::bits(args.iter().all(|&arg| wide::is_ordinary(arg, ty)).into()),
+        None => Datum::bits(wide::is_ordinary(args, ty).into()),
     }
 }
 
 /// Folds a computation whose operands are all constants, unless it faults or is undefined.
 pub fn fold(opcode: Opcode, ty: Type, from: Type, args: &[Operand]) -> Option<Operand> {
-    if !opcode.is_computation() || opcode == Opcode::Recip || ty == Type::F80 {
+    if !opcode.is_computation() || opcode.is_estimate() || ty == Type::F80 {
         return None;
     }
     let mut data = [Datum::default(); 3];

@@ -10,7 +10,7 @@ use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
 /// Significant bits of a reciprocal estimate.
-const ESTIMATE_BITS: u32 = 12;
+const ESTIMATE_BITS: u32 = 16;
 
 fn change<A: FloatConvert<B>, B: Float>(value: A) -> B {
     if value.is_nan() { B::NAN } else { value.convert(&mut false).value }
@@ -62,9 +62,10 @@ pub fn to_int(datum: Datum, from: Type, to: Type, signed: bool) -> Datum {
     }
 }
 
-/// Whether `datum` is neither zero, infinite nor NaN.
-pub fn is_ordinary(datum: Datum, ty: Type) -> bool {
-    read(datum, ty).is_finite_non_zero()
+/// Whether the operands of an estimate leave something to refine.
+pub fn is_ordinary(args: &[Datum], ty: Type) -> bool {
+    let negative_root = args.len() == 1 && read(args[0], ty).is_negative();
+    !negative_root && args.iter().all(|&arg| read(arg, ty).is_finite_non_zero())
 }
 
 pub fn evaluate(opcode: Opcode, ty: Type, args: &[Datum]) -> Datum {
@@ -76,11 +77,11 @@ pub fn evaluate(opcode: Opcode, ty: Type, args: &[Datum]) -> Datum {
         FSub => to_odd(arg(0).sub_r(arg(1), Round::TowardZero)),
         FMul => to_odd(arg(0).mul_r(arg(1), Round::TowardZero)),
         Fma | FMulAdd => to_odd(arg(0).mul_add_r(arg(1), arg(2), Round::TowardZero)),
-        Recip if args.iter().all(|&arg| is_ordinary(arg, ty)) => estimate(arg(1)),
+        Recip if is_ordinary(args, ty) => estimate(arg(1)),
+        RSqrt if is_ordinary(args, ty) => estimate(host_root(arg(0))),
+        RSqrt => host_root(arg(0)),
         FDiv | Recip => to_odd(arg(0).div_r(arg(1), Round::TowardZero)),
-        FSqrt if ty != Type::F80 => {
-            return float::evaluate(FSqrt, ty, ty, &[round(arg(0), ty)]);
-        }
+        FSqrt if ty != Type::F80 => host_root(arg(0)),
         _ if opcode.is_compare() => return float::relation(opcode, arg(0).partial_cmp(&arg(1))),
         _ => return Datum::UNDEFINED,
     };
@@ -92,5 +93,11 @@ fn estimate(divisor: Quad) -> Quad {
     let keep = |bits: u32| !0u128 << (Quad::PRECISION as u32 - bits);
     let middle = |value: Quad, bits: u32| value.to_bits() & keep(bits) | (!keep(bits) + 1) >> 1;
     let reciprocal = (Quad::from_u128(1).value / Quad::from_bits(middle(divisor, 9))).value;
-    Quad::from_bits(middle(reciprocal, ESTIMATE_BITS - 1))
+    Quad::from_bits(middle(reciprocal, ESTIMATE_BITS))
+}
+
+/// The square root in double precision.
+fn host_root(value: Quad) -> Quad {
+    let root = f64::from_bits(round(value, Type::F64).bits).sqrt();
+    change(Double::from_bits(root.to_bits().into()))
 }
