@@ -1,6 +1,6 @@
 #pragma once
 
-/* The compiler's own <limits.h> includes this one and adds the ranges of the integer types. */
+#include_next <limits.h>
 
 #define PATH_MAX 4096
 #define SSIZE_MAX __LONG_MAX__

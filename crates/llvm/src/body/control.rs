@@ -90,6 +90,8 @@ impl<'a> Body<'_, 'a> {
             "switch" => self.switch(),
             "indirectbr" => self.indirect_branch(),
             "ret" => self.leave(),
+            // Only a landing pad leads here, but rustc leaves such blocks behind without one.
+            "resume" => self.typed().and_then(|_| self.terminator("unreachable")),
             _ => {
                 self.emit.builder.push(Opcode::Trap, self.emit.pointer, &[]);
                 Ok(())

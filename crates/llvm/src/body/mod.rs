@@ -199,7 +199,7 @@ impl<'u, 'a> Body<'u, 'a> {
 
     fn operation(&mut self, word: &'a str) -> Result<Option<Typed>> {
         let value = match word {
-            "br" | "switch" | "indirectbr" | "ret" | "unreachable" => {
+            "br" | "switch" | "indirectbr" | "ret" | "unreachable" | "resume" => {
                 return self.terminator(word).map(|()| None);
             }
             "store" => return self.store().map(|()| None),
@@ -209,7 +209,7 @@ impl<'u, 'a> Body<'u, 'a> {
             "tail" | "musttail" | "notail" => self.expect("call").and_then(|()| self.call()),
             "alloca" => self.alloca(),
             "va_arg" => self.va_arg(),
-            "invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "cleanuppad" => {
+            "invoke" | "landingpad" | "catchswitch" | "catchpad" | "cleanuppad" => {
                 fail!(
                     "exceptions (`{word}`) are not supported; compile with -fno-exceptions, \
                  or with -C panic=abort for Rust"
