@@ -1,8 +1,8 @@
 //! Functions, their blocks and their variables.
 
 use crate::{
-    BlockId, EntityRef, FileId, Op, OpId, Opcode, Operand, PrimaryMap, Reg, SlotId, Symbol, Type,
-    Value,
+    BlockId, EntityRef, EntitySet, FileId, Op, OpId, Opcode, Operand, PrimaryMap, Reg, SlotId,
+    Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -223,6 +223,14 @@ impl Function {
     /// All operations, in layout order.
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.layout.iter().flat_map(|&block| &self.blocks[block].ops)
+    }
+
+    /// The results of all operations and the parameters of all blocks.
+    pub fn assigned_values(&self) -> EntitySet<Value> {
+        let params = self.layout.iter().flat_map(|&block| &self.blocks[block].params);
+        let mut assigned = EntitySet::new();
+        assigned.extend(self.ops().flat_map(|op| &op.results).chain(params).copied());
+        assigned
     }
 
     pub fn for_each_op_mut(&mut self, mut visit: impl FnMut(&mut Op)) {

@@ -14,7 +14,9 @@ mod module;
 mod names;
 mod op;
 mod opcode;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
@@ -26,4 +28,6 @@ pub use module::{Global, Linkage, Module, Relocation, SymbolData};
 pub use names::MachineNames;
 pub use op::{Edge, Flags, FrameNumber, Guard, Op, Operand, Place};
 pub use opcode::Opcode;
+pub use text::{parse, print, print_function, print_op};
 pub use types::Type;
+pub use verify::{verify, verify_function};

@@ -1,6 +1,6 @@
 //! A whole program: symbols, globals and functions.
 
-use crate::{Function, PrimaryMap, Symbol, Type};
+use crate::{EntitySet, Function, PrimaryMap, Symbol, Type};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +73,14 @@ impl Module {
 
     pub fn name(&self, symbol: Symbol) -> &str {
         &self.symbols[symbol].name
+    }
+
+    /// The symbols that are not external.
+    pub fn defined_symbols(&self) -> EntitySet<Symbol> {
+        let mut defined = EntitySet::new();
+        defined.extend(self.globals.iter().map(|global| global.symbol));
+        defined.extend(self.functions.iter().map(|function| function.symbol));
+        defined
     }
 
     pub fn function(&self, name: &str) -> Option<&Function> {

@@ -224,6 +224,11 @@ impl Op {
         if let Opcode::Target(instr) = self.opcode { Some(instr) } else { None }
     }
 
+    /// Whether control never passes this generic operation.
+    pub fn always_exits(&self) -> bool {
+        self.guard.is_none() && (Opcode::Jump..=Opcode::Trap).contains(&self.opcode)
+    }
+
     pub fn is_volatile(&self) -> bool {
         self.access.is_some_and(|access| access.volatile)
     }

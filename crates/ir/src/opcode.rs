@@ -183,6 +183,10 @@ impl Opcode {
         (Zext..=Bitcast).contains(&self)
     }
 
+    pub fn is_float_arithmetic(self) -> bool {
+        (FAdd..=Recip).contains(&self)
+    }
+
     pub fn is_division(self) -> bool {
         (SDiv..=URem).contains(&self)
     }
