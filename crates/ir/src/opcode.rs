@@ -162,6 +162,25 @@ const RELATIONS: [[Opcode; 3]; 24] = [
 ];
 
 impl Opcode {
+    /// Every generic opcode.
+    pub fn all() -> impl Iterator<Item = Opcode> {
+        <Opcode as strum::IntoEnumIterator>::iter()
+    }
+
+    /// Whether the operation exists at these types, as far as integer against floating goes.
+    pub fn suits(self, ty: Type, from: Type) -> bool {
+        match self {
+            Zext | Sext | Trunc => ty.is_int() && from.is_int(),
+            FConvert => ty.is_float() && from.is_float(),
+            SToF | UToF => ty.is_float() && from.is_int(),
+            FToS | FToU => ty.is_int() && from.is_float(),
+            Bitcast => ty.bits() == from.bits(),
+            _ if (Add..=Uge).contains(&self) => ty.is_int(),
+            _ if self.is_float_compare() || (FAdd..=Recip).contains(&self) => ty.is_float(),
+            _ => true,
+        }
+    }
+
     /// The name in the text format.
     pub fn name(self) -> &'static str {
         if let Target(_) = self { "target" } else { self.into() }

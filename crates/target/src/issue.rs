@@ -1,0 +1,122 @@
+//! Units, classes, latencies and the formats of wide instructions.
+
+use crate::schema::{Interlocks, Order, Position, Use};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+entity_impl!(ClassId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnitId(u32);
+entity_impl!(UnitId);
+
+/// The most units, and so slots in a wide instruction.
+pub const MOST_UNITS: usize = 32;
+pub const MOST_PORTS: usize = 16;
+pub(crate) const USES: usize = 5;
+
+/// A count for each of the machine's ports.
+pub type Ports = [u8; MOST_PORTS];
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: String,
+    /// One bit for each unit that can issue it.
+    pub units: u32,
+    pub latency: u32,
+    pub ports: Ports,
+    /// What it still takes in each cycle after its first.
+    pub busy: Vec<Ports>,
+    pub position: Position,
+    pub guardable: bool,
+    /// Whether the hardware waits for its results.
+    pub interlocked: bool,
+    pub taken_penalty: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub name: String,
+    pub cluster: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub unit: UnitId,
+    /// What fills it when it is empty; nothing on a machine without bundles.
+    pub nop: Option<String>,
+    /// Set on the first slot of a bundle.
+    pub template: Option<String>,
+}
+
+/// One shape of wide instruction: a sequence of bundles, or else all the units side by side.
+#[derive(Clone, Debug)]
+pub struct Format {
+    pub slots: Vec<Slot>,
+    /// For each class, one bit for each slot that it may take.
+    pub(crate) class_slots: Vec<u32>,
+    /// For each cluster, one bit for each slot that is in it or in none.
+    pub(crate) cluster_slots: Vec<u32>,
+}
+
+impl Format {
+    pub fn accepts(&self, slot: u8, class: ClassId) -> bool {
+        self.class_slots[class.index()] >> slot & 1 != 0
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Issue {
+    pub order: Order,
+    pub most_operations: u32,
+    pub interlocks: Option<Interlocks>,
+    pub units: PrimaryMap<UnitId, Unit>,
+    pub clusters: u8,
+    pub classes: PrimaryMap<ClassId, Class>,
+    /// Shortest first.
+    pub formats: Vec<Format>,
+    pub port_names: Vec<String>,
+    pub capacity: Ports,
+    pub guard_ports: Ports,
+    /// A literal takes `literal_ports` for each `literal_bits` of its size.
+    pub literal_bits: u32,
+    pub literal_ports: Ports,
+    pub conflicts: Vec<[(ClassId, UnitId); 2]>,
+    pub(crate) latencies: Vec<u8>,
+}
+
+impl Issue {
+    pub(crate) fn latency_index(&self, from: ClassId, to: ClassId, used_as: Use) -> usize {
+        ((from.index() * self.classes.len() + to.index()) * USES + used_as as usize) * 2
+    }
+
+    /// Cycles from the issue of a producer to the first in which a consumer may read its result.
+    #[inline]
+    pub fn latency(&self, from: ClassId, to: ClassId, used_as: Use, crosses_clusters: bool) -> u32 {
+        self.latencies[self.latency_index(from, to, used_as) + usize::from(crosses_clusters)].into()
+    }
+
+    /// The latency of a producer to its slowest consumer.
+    pub fn longest_latency(&self, from: ClassId) -> u32 {
+        let row = self.latencies.chunks(self.classes.len() * USES * 2).nth(from.index());
+        row.into_iter().flatten().max().copied().unwrap_or(0).into()
+    }
+
+    /// The unit that a slot issues to.
+    pub fn unit(&self, format: u16, slot: u8) -> UnitId {
+        self.formats[usize::from(format)].slots[usize::from(slot)].unit
+    }
+
+    /// Whether a value that goes from one unit to the other changes cluster.
+    #[inline]
+    pub fn crosses(&self, from: UnitId, to: UnitId) -> bool {
+        self.units[from].cluster.zip(self.units[to].cluster).is_some_and(|(a, b)| a != b)
+    }
+
+    /// The most operations that one cycle can issue.
+    pub fn width(&self) -> u32 {
+        let widest = self.formats.iter().map(|format| format.slots.len() as u32).max();
+        widest.unwrap_or(1).min(self.most_operations)
+    }
+}

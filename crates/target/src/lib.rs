@@ -1,0 +1,25 @@
+//! Machine descriptions.
+//!
+//! [`schema`] is the RON file as written. [`Target::parse`] validates it and compiles it into the
+//! tables that every later stage reads; nothing else in the back end knows a machine. [`Wide`] is
+//! the one packer: it answers "does this operation still fit the cycle?".
+
+mod build;
+mod compile;
+mod estimate;
+pub mod expr;
+mod instr;
+mod issue;
+mod packer;
+mod registers;
+pub mod schema;
+mod target;
+mod text;
+
+pub use estimate::Estimate;
+pub use instr::{Expansion, Instr, Meaning, OperandSpec, Piece, Role};
+pub use issue::{Class, ClassId, Format, Issue, Ports, Slot, Unit, UnitId};
+pub use packer::{Request, Wide};
+pub use registers::{Convention, File, Location, RegSet, Register, Rotation, Window};
+pub use schema::{Order, Position, Use};
+pub use target::{Field, Loops, Staging, Target};
