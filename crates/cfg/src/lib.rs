@@ -4,9 +4,8 @@
 
 mod edit;
 mod graph;
-mod groups;
 mod visit;
 
 pub use edit::{EdgeRef, edges, remove_unreachable, split_edge};
 pub use graph::Cfg;
-pub use groups::Groups;
+pub use vliw_ir::Groups;

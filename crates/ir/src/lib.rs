@@ -5,10 +5,13 @@
 //! given point of the pipeline is recorded in [`Properties`].
 
 mod builder;
+mod def_use;
 mod entities;
 mod error;
 pub mod eval;
 mod function;
+mod groups;
+mod link;
 mod memory;
 mod module;
 mod names;
@@ -20,9 +23,12 @@ mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use def_use::{DefUse, Site};
 pub use entities::{BlockId, FileId, InstrId, OpId, Reg, SlotId, Symbol, Value};
 pub use error::SourceError;
 pub use function::{Block, Frame, Function, Kernel, Properties, Slot, ValueData};
+pub use groups::Groups;
+pub use link::{LinkError, link};
 pub use memory::{Access, Affine, Region};
 pub use module::{Global, Linkage, Module, Relocation, SymbolData};
 pub use names::MachineNames;

@@ -67,6 +67,20 @@ impl Module {
         })
     }
 
+    /// `name`, or if that is taken, `name` with a number after it.
+    pub fn unused_name(&self, name: &str) -> String {
+        let numbered = (1..).map(|number| format!("{name}.{number}"));
+        let mut names = std::iter::once(name.to_owned()).chain(numbered);
+        names.find(|name| self.lookup(name).is_none()).expect("there is no last number")
+    }
+
+    /// Gives `symbol` a new name, so that its present one is free.
+    pub fn rename_apart(&mut self, symbol: Symbol) {
+        let name = self.unused_name(self.name(symbol));
+        self.by_name.insert(name.clone(), symbol);
+        self.by_name.remove(&std::mem::replace(&mut self.symbols[symbol].name, name));
+    }
+
     pub fn lookup(&self, name: &str) -> Option<Symbol> {
         self.by_name.get(name).copied()
     }

@@ -1,3 +1,5 @@
+mod def_use;
+mod link;
 mod text;
 mod verify;
 

@@ -90,7 +90,7 @@ impl Verifier<'_> {
         }
         let (results, edges) = match op.opcode {
             Opcode::Call => (op.results.len(), 0),
-            Opcode::Recip => (2, 0),
+            opcode if opcode.is_estimate() => (2, 0),
             Opcode::Jump => (0, 1),
             Opcode::Switch => (0, op.args.len()),
             Opcode::JumpTable => (0, op.edges.len().max(1)),

@@ -56,7 +56,11 @@ impl<'a> Reader<'a> {
                 self.cursor.eat("-");
                 Literal::Float { negative, digits }
             }
-            (token, _) if negative || matches!(token, Token::Integer | Token::Character) => {
+            (token, word)
+                if negative
+                    || word == "sizeof"
+                    || matches!(token, Token::Integer | Token::Character) =>
+            {
                 return Ok(Some(Literal::Integer(self.number()?)));
             }
             (_, "true") => Literal::Truth(true),
@@ -102,7 +106,9 @@ impl<'a> Reader<'a> {
     }
 
     fn magnitude(&mut self) -> Result<u64> {
-        if self.cursor.peek() == Token::Character {
+        if self.cursor.eat("sizeof") {
+            return Ok(self.parenthesised(Self::ty)?.ty.bytes().into());
+        } else if self.cursor.peek() == Token::Character {
             return match self.string()?[..] {
                 [byte] => Ok(byte.into()),
                 _ => self.cursor.fail("a character must be one byte"),

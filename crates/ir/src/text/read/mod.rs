@@ -73,7 +73,7 @@ struct Modifiers {
     properties: Properties,
 }
 
-/// A type as written: `ptr` is the pointer-width integer, and says that it is an address.
+/// A type as written: `word` and `ptr` are the pointer-width integer, and `ptr` holds an address.
 #[derive(Clone, Copy)]
 struct WrittenType {
     ty: Type,
@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
 
     fn type_named(&self, word: &str) -> std::result::Result<WrittenType, String> {
         let is_pointer = word == "ptr";
-        let ty = if is_pointer { self.module.pointer } else { word.parse()? };
+        let ty = if is_pointer || word == "word" { self.module.pointer } else { word.parse()? };
         Ok(WrittenType { ty, is_pointer })
     }
 

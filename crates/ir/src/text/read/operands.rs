@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
             variable.declared = Some(WrittenType { ty, is_pointer: false });
             variable.file = Some(file);
         } else if !matches!(self.cursor.peek(), Token::Word | Token::Register)
-            || matches!(name, "true" | "false" | "undef" | "inf" | "nan")
+            || matches!(name, "true" | "false" | "undef" | "inf" | "nan" | "sizeof")
         {
             return self.cursor.expected("a variable");
         }
@@ -132,10 +132,10 @@ impl<'a> Reader<'a> {
     fn term(&mut self, draft: &mut Draft<'a>) -> Result<(i64, Option<Value>)> {
         let (mut scale, mut index) = (1i64, None);
         loop {
-            if self.cursor.text() == "ptr" {
-                self.cursor.advance();
-                scale = scale.wrapping_mul(self.module.pointer.bytes().into());
-            } else if self.cursor.peek() == Token::Word && index.is_none() {
+            if self.cursor.peek() == Token::Word
+                && self.cursor.text() != "sizeof"
+                && index.is_none()
+            {
                 index = Some(self.variable(draft)?);
             } else {
                 scale = scale.wrapping_mul(self.number()?);

@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
     fn at_lone_operand(&self) -> bool {
         match (self.cursor.peek(), self.cursor.text()) {
             (Token::Instruction, _) => false,
-            (Token::Word, "bits" | "undef" | "inf" | "nan" | "true" | "false") => true,
+            (Token::Word, "bits" | "sizeof" | "undef" | "inf" | "nan" | "true" | "false") => true,
             (Token::Word, word) => self.cursor.operands_end_at(1) && !word.starts_with("vastart"),
             _ => true,
         }

@@ -1,8 +1,8 @@
 //! Many short lists in one allocation.
 
+use crate::EntityRef;
 use std::marker::PhantomData;
 use std::ops::Index;
-use vliw_ir::EntityRef;
 
 /// A fixed list of items for each key.
 #[derive(Clone, Debug)]
