@@ -1,0 +1,74 @@
+//! Hyperblocks seen as basic blocks, for passes that reason by dominance.
+
+use vliw_ir::{BlockId, Builder, EntityRef, Function, Op, Opcode, Operand};
+
+/// Cuts blocks so that only exits follow an exit. New blocks have the highest numbers.
+pub fn split_at_exits(function: &mut Function) {
+    let is_cut = |pair: &[Op]| !pair[0].edges.is_empty() && pair[1].edges.is_empty();
+    for block in std::mem::take(&mut function.layout) {
+        function.layout.push(block);
+        if !function.blocks[block].ops.windows(2).any(is_cut) {
+            continue;
+        }
+        let (mut piece, mut frequency) = (block, function.blocks[block].frequency);
+        let mut below_exit = false;
+        for op in std::mem::take(&mut function.blocks[block].ops) {
+            if below_exit && op.edges.is_empty() {
+                let next = function.add_block();
+                function.blocks[next].frequency = frequency;
+                append_jump(function, piece, next, Vec::new());
+                piece = next;
+            }
+            below_exit = !op.edges.is_empty();
+            frequency *= 1.0 - op.edges.first().and_then(|edge| edge.probability).unwrap_or(0.0);
+            function.blocks[piece].ops.push(op);
+        }
+    }
+}
+
+/// Runs `pass` on basic blocks, then joins the pieces again. It must not add blocks, nor send
+/// another edge to a piece.
+pub fn with_basic_blocks(function: &mut Function, pass: impl FnOnce(&mut Function)) {
+    let limit = function.blocks.len();
+    split_at_exits(function);
+    pass(function);
+    if function.blocks.len() == limit {
+        return;
+    }
+    let mut whole = function.entry();
+    for block in std::mem::take(&mut function.layout) {
+        if block.index() < limit {
+            function.layout.push(block);
+            whole = block;
+        } else {
+            let ops = std::mem::take(&mut function.blocks[block].ops);
+            function.blocks[whole].ops.pop();
+            function.blocks[whole].ops.extend(ops);
+        }
+    }
+    let blocks = std::mem::take(&mut function.blocks);
+    function.blocks = blocks.into_iter().take(limit).map(|(_, block)| block).collect();
+}
+
+/// Ends `block` with an unguarded jump.
+pub fn append_jump(function: &mut Function, block: BlockId, target: BlockId, args: Vec<Operand>) {
+    let mut builder = Builder::new(function);
+    builder.jump(target, args).edges[0].probability = Some(1.0);
+    builder.finish(block);
+}
+
+/// Turns `if p goto A; goto B` into `if !p goto B; goto A`.
+pub fn invert_branch(first: &mut Op, second: &mut Op) {
+    first.guard = first.guard.map(|guard| !guard);
+    std::mem::swap(&mut first.edges, &mut second.edges);
+    let taken = second.edges[0].probability;
+    first.edges[0].probability = taken.map(|taken| 1.0 - taken);
+    second.edges[0].probability = taken.map(|_| 1.0);
+}
+
+/// The last two operations of a block, if they are a guarded and an unguarded jump.
+pub fn final_branch(ops: &mut [Op]) -> Option<(&mut Op, &mut Op)> {
+    let [.., first, second] = ops else { return None };
+    let jumps = [&first, &second].iter().all(|op| op.opcode == Opcode::Jump);
+    (jumps && first.guard.is_some()).then_some((first, second))
+}

@@ -1,0 +1,21 @@
+//! Optimisation of generic IR. Each pass is a plain function; all but [`build_ssa`] and
+//! [`resolve_fmuladd`] need SSA form and keep it.
+
+mod basic_blocks;
+mod fmuladd;
+mod inline;
+mod layout;
+mod regions;
+mod simplify;
+mod ssa;
+mod switches;
+mod unused;
+
+pub use fmuladd::resolve_fmuladd;
+pub use inline::inline;
+pub use layout::lay_out;
+pub use regions::{GlobalFacts, stamp_regions};
+pub use simplify::{clean_up, remove_dead_code, simplify, simplify_control};
+pub use ssa::{build_ssa, promote_slots, repair_ssa};
+pub use switches::lower_switches;
+pub use unused::remove_unused;
