@@ -1,5 +1,6 @@
 mod host;
 mod interpreter;
+mod runtime;
 
 use vliw_ir::{Module, Type};
 use vliw_sim::{Fault, Outcome, RunOptions};
