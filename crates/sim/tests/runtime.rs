@@ -280,7 +280,9 @@ fn character_classes_are_those_of_ascii() {
         ("isupper", u8::is_ascii_uppercase),
         ("isxdigit", u8::is_ascii_hexdigit),
     ];
-    let module = runtime(Type::I64);
+    let mut module = Module::new(Type::I64);
+    link_runtime(&mut module, &classes.map(|class| class.0));
+    link_runtime(&mut module, &["tolower", "toupper"]);
     for c in -1..256 {
         let call = |name: &str| {
             interpret(&module, &RunOptions { entry: name.into(), ..options(&[c], &[]) })
