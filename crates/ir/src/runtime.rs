@@ -13,8 +13,17 @@ macro_rules! files {
     };
 }
 
-const FILES: &[(&str, &str)] =
-    files!["memory.vir", "string.vir", "ctype.vir", "stdlib.vir", "integer.vir", "float.vir"];
+const FILES: &[(&str, &str)] = files![
+    "memory.vir",
+    "string.vir",
+    "ctype.vir",
+    "stdlib.vir",
+    "integer.vir",
+    "float.vir",
+    "wide.vir",
+    "complex.vir",
+    "alloca.vir"
+];
 
 struct Item {
     name: &'static str,
