@@ -21,7 +21,8 @@ const HEADERS: &[(&str, &str)] = headers! {
 const FLAGS: &str = "-O2 -nostdlibinc -fsigned-char -fno-math-errno -Xclang -mlong-double-64 \
     -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -gline-tables-only -fdebug-compilation-dir=. \
     -Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
-    -Wno-error=incompatible-function-pointer-types -Wno-error=return-type -S -emit-llvm -o - -x c";
+    -Wno-error=incompatible-function-pointer-types -Wno-error=incompatible-pointer-types \
+    -Wno-error=return-type -S -emit-llvm -o - -x c";
 
 /// The versions of clang whose output can be imported.
 const VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;

@@ -20,7 +20,8 @@ enum Item<'a> {
 
 #[derive(Default)]
 pub struct Metadata<'a> {
-    nodes: FxHashMap<u32, &'a str>,
+    /// In order of number.
+    nodes: Vec<(u32, &'a str)>,
     files: FxHashMap<u32, Option<&'a str>>,
     tags: FxHashMap<u32, AliasFacts>,
     records: FxHashMap<u32, Option<u32>>,
@@ -34,25 +35,42 @@ fn hash(seed: u32, bytes: &[u8]) -> u32 {
 const HASH_SEED: u32 = 0x811c_9dc5;
 
 impl<'a> Metadata<'a> {
-    pub fn new(nodes: FxHashMap<u32, &'a str>) -> Self {
+    pub fn new(mut nodes: Vec<(u32, &'a str)>) -> Self {
+        nodes.sort_by_key(|node| node.0);
         Metadata { nodes, ..Metadata::default() }
     }
 
-    /// The tokens after `key:` for each key of a debug node.
+    fn text(&self, node: u32) -> &'a str {
+        // LLVM numbers its nodes densely, so the search is rarely needed.
+        let dense = self.nodes.get(node as usize).filter(|entry| entry.0 == node);
+        let search =
+            || self.nodes.get(self.nodes.binary_search_by_key(&node, |entry| entry.0).ok()?);
+        dense.or_else(search).map_or("", |entry| entry.1)
+    }
+
+    /// The text after `key: ` for each key of a debug node.
     fn fields<const N: usize>(&self, node: u32, keys: [&str; N]) -> [Option<&'a str>; N] {
-        let mut cursor = Cursor::new(self.nodes.get(&node).unwrap_or(&""), 0);
-        let mut values = [None; N];
-        while cursor.kind != Kind::End {
-            let key = cursor.advance();
-            if cursor.eat(":")
-                && let Some(index) = keys.iter().position(|&wanted| wanted == key)
-            {
-                values[index] = Some(cursor.advance());
+        let text = self.text(node);
+        let (mut values, mut start, mut key, mut quoted) = ([None; N], 0, None, false);
+        for (at, byte) in text.bytes().enumerate() {
+            match byte {
+                b'"' => quoted = !quoted,
+                b'(' | b':' | b',' | b')' if !quoted => {
+                    let word = text[start..at].trim_ascii();
+                    if let Some(index) = key.take() {
+                        values[index] = Some(word);
+                    } else if byte == b':' {
+                        key = keys.iter().position(|&wanted| wanted == word);
+                    }
+                    start = at + 1;
+                }
+                _ => {}
             }
         }
         values
     }
 
+    /// The escaped name of the file that a scope lies in.
     fn file_of(&mut self, scope: u32) -> Option<&'a str> {
         if let Some(&file) = self.files.get(&scope) {
             return file;
@@ -84,7 +102,7 @@ impl<'a> Metadata<'a> {
     }
 
     fn tuple(&self, node: u32) -> Vec<Item<'a>> {
-        let mut cursor = Cursor::new(self.nodes.get(&node).unwrap_or(&""), 0);
+        let mut cursor = Cursor::new(self.text(node), 0);
         let mut items = Vec::new();
         while cursor.kind != Kind::End {
             items.extend(match cursor.kind {

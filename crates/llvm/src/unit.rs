@@ -9,6 +9,8 @@ use std::mem::take;
 use vliw_ir::{Function, Global, Linkage, Module, Operand, SourceError, Symbol, Type};
 
 const MAX_FILE_BYTES: usize = 1 << 30;
+/// LLVM's passes assume up to this much of a global that states no alignment.
+const UNSTATED_ALIGNMENT: u64 = 16;
 
 pub struct Refusal {
     pub error: SourceError,
@@ -225,7 +227,7 @@ impl<'a> Unit<'a> {
             let mut global = Global {
                 symbol: self.define(name, modifiers.linkage, false)?,
                 size: self.types.size(ty),
-                align: self.types.align(ty).min(1 << 30) as u32,
+                align: self.types.align(ty).clamp(UNSTATED_ALIGNMENT, 1 << 30) as u32,
                 constant: modifiers.constant,
                 bytes: Vec::new(),
                 relocations: Vec::new(),

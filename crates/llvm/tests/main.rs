@@ -1,1 +1,5 @@
+mod arithmetic;
+mod facts;
+mod programs;
+mod refusals;
 mod yardstick;

@@ -215,10 +215,12 @@ impl Body<'_, '_> {
             Some(Definition::Function | Definition::Declaration(_)) => true,
             Some(Definition::Alias(target)) => {
                 let resume = replace(&mut self.unit.cursor, target.clone());
-                let address = self.aliasee();
+                let address = self.aliasee()?;
                 self.unit.cursor = resume;
-                return address;
+                self.unit.outline.globals.insert(name, Definition::Address(address));
+                return Ok(address);
             }
+            Some(&Definition::Address(address)) => return Ok(address),
         };
         Ok(Operand::Symbol(self.unit.symbol(name, is_function), 0))
     }
@@ -232,7 +234,10 @@ impl Body<'_, '_> {
         if !self.unit.cursor.at_modifier() {
             self.ty()?;
         }
-        Ok(self.constant(pointer)?[0])
+        match self.constant(pointer)?[0] {
+            Operand::Value(_) => fail!("an alias must be an address plus an offset"),
+            address => Ok(address),
+        }
     }
 
     fn block_address(&mut self) -> Result<Operand> {

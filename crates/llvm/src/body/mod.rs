@@ -40,6 +40,8 @@ pub struct Body<'u, 'a> {
     name: Name<'a>,
     locals: FxHashMap<Name<'a>, Local>,
     blocks: Blocks<'a>,
+    /// The line in the function's own file for each debug location seen.
+    lines: FxHashMap<u32, u32>,
     /// The name of the next value or block that has none.
     next_number: u32,
     /// Computes the constant expressions that do not fold, at the top of the entry block.
@@ -58,6 +60,7 @@ impl<'u, 'a> Body<'u, 'a> {
             name,
             locals: FxHashMap::default(),
             blocks: Blocks::default(),
+            lines: FxHashMap::default(),
             next_number: 0,
             prologue: Vec::new(),
             allocates: false,
@@ -239,8 +242,12 @@ impl<'u, 'a> Body<'u, 'a> {
             let (ops, metadata) = (&mut self.emit.builder.ops[first..], &mut self.unit.metadata);
             match (kind, node) {
                 ("!dbg", Some(node)) if !ops.is_empty() && self.unit.source.is_some() => {
-                    let own = metadata.locations(node).find(|at| Some(at.0) == self.unit.source);
-                    ops.iter_mut().for_each(|op| op.line = own.map_or(0, |at| at.1));
+                    let line = *self.lines.entry(node).or_insert_with(|| {
+                        let own =
+                            metadata.locations(node).find(|at| Some(at.0) == self.unit.source);
+                        own.map_or(0, |at| at.1)
+                    });
+                    ops.iter_mut().for_each(|op| op.line = line);
                 }
                 ("!tbaa", Some(node)) => {
                     let facts = metadata.alias_facts(node);

@@ -101,12 +101,17 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the next token and returns the one passed.
     pub fn advance(&mut self) -> &'a str {
+        let last_line = self.line;
         self.starts_line = false;
         loop {
             self.kind = self.lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Invalid));
             match self.kind {
                 Kind::Newline => (self.line, self.starts_line) = (self.line + 1, true),
                 Kind::Comment => {}
+                Kind::End => {
+                    self.line = last_line;
+                    return std::mem::take(&mut self.text);
+                }
                 _ => return std::mem::replace(&mut self.text, self.lexer.slice()),
             }
         }

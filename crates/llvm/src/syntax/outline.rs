@@ -2,6 +2,7 @@
 
 use super::{Cursor, Kind, Name};
 use rustc_hash::FxHashMap;
+use vliw_ir::Operand;
 
 /// What a global name stands for.
 #[derive(Clone)]
@@ -12,6 +13,8 @@ pub enum Definition<'a> {
     Declaration(Cursor<'a>),
     /// With the text after `alias`.
     Alias(Cursor<'a>),
+    /// An alias that has been followed.
+    Address(Operand),
 }
 
 #[derive(Default)]
@@ -22,7 +25,7 @@ pub struct Outline<'a> {
     /// The text of each attribute group, by its `#N`.
     pub attributes: FxHashMap<&'a str, &'a str>,
     /// The text of each numbered metadata node.
-    pub nodes: FxHashMap<u32, &'a str>,
+    pub nodes: Vec<(u32, &'a str)>,
 }
 
 impl<'a> Outline<'a> {
@@ -41,7 +44,7 @@ impl<'a> Outline<'a> {
         match line.as_bytes().first()? {
             b'!' => {
                 let (name, node) = line[1..].split_once('=')?;
-                self.nodes.insert(name.trim_ascii_end().parse().ok()?, node);
+                self.nodes.push((name.trim_ascii_end().parse().ok()?, node));
             }
             b'%' if line.contains("type") => {
                 let mut cursor = cursor();
