@@ -1,4 +1,5 @@
 mod def_use;
+mod eval;
 mod link;
 mod text;
 mod verify;

@@ -51,14 +51,12 @@ pub fn from_int(number: i128, ty: Type) -> Datum {
 }
 
 pub fn to_int(datum: Datum, from: Type, to: Type, signed: bool) -> Datum {
-    let (value, width) = (read(datum, from), to.bits() as usize);
-    let result = match signed {
-        true => value.to_i128_r(width, Round::TowardZero, &mut false).map(|number| number as u64),
-        false => value.to_u128_r(width, Round::TowardZero, &mut false).map(|number| number as u64),
-    };
-    match result.status.contains(Status::INVALID_OP) {
-        true => Datum::UNDEFINED,
-        false => Datum::bits(result.value & to.mask()),
+    let whole = read(datum, from).to_i128_r(128, Round::TowardZero, &mut false);
+    let bits = whole.value as u64 & to.mask();
+    let kept = if signed { to.signed(bits).into() } else { i128::from(bits) };
+    match kept == whole.value && !whole.status.contains(Status::INVALID_OP) {
+        true => Datum::bits(bits),
+        false => Datum::UNDEFINED,
     }
 }
 
