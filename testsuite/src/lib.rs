@@ -1,0 +1,4 @@
+//! Programs to test the back end with: hand-written [`kernels`] and [`random`] ones.
+
+pub mod kernels;
+pub mod random;
