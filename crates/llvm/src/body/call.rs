@@ -80,11 +80,22 @@ impl<'a> Body<'_, 'a> {
         if !types.eq(parts.iter().map(|&part| self.emit.type_of(part))) {
             fail!("this call cannot yield a `{}`", self.unit.types.describe(result));
         }
+        self.skip_call_attributes()?;
+        Ok(Typed { ty: result, parts })
+    }
+
+    /// Passes attributes and operand bundles, but not an instruction on the same line.
+    fn skip_call_attributes(&mut self) -> Result<()> {
+        const ENDS: &str =
+            ", } br switch indirectbr ret unreachable store call tail musttail notail";
         let cursor = &mut self.unit.cursor;
-        while !cursor.line_ended() && !matches!(cursor.text, "," | "}") {
+        while !cursor.line_ended() && cursor.kind != Kind::Local {
+            if cursor.kind != Kind::Hash && ENDS.split(' ').any(|end| end == cursor.text) {
+                break;
+            }
             cursor.skip()?;
         }
-        Ok(Typed { ty: result, parts })
+        Ok(())
     }
 
     fn ordinary_call(&mut self, result: Ty, named: Option<usize>) -> Result<Parts> {

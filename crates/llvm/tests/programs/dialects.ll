@@ -39,10 +39,7 @@ define i64 @hidden_by_assembly(i64 %a) {
   ret i64 %x
 }
 
-define i64 @without_prototype(i64 %a) {
-  %x = call i64 @hidden_by_assembly(i64 %a, i32 1)
-  ret i64 %x
-}
+define i64 @without_prototype(i64 %a) { %x = call i64 @hidden_by_assembly(i64 %a, i32 1) nounwind  ret i64 %x }
 
 attributes #0 = { nocreateundeforpoison memory(argmem: read) "probe-stack"="inline-asm" }
 !0 = !{}
