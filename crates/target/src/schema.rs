@@ -411,6 +411,11 @@ pub struct Syntax {
     /// With `{n}`: the spelling of [`Op::hold`](vliw_ir::Op::hold), alone and after a guard.
     pub hold: String,
     pub hold_after_guard: String,
+    /// With `{p}` and `{q}`: tells an assembler that checks dependences that two guards of the next
+    /// wide instruction are never both true.
+    pub exclusive_guards: String,
+    /// Classes that pass a deferred fault on without the speculative suffix.
+    pub unmarked: Text,
     pub symbol: String,
     pub function_pointer: String,
     /// The directives for one pointer, and for a list of bytes.
@@ -443,6 +448,8 @@ impl Default for Syntax {
             kernel_marker: String::new(),
             hold: " hold {n}".into(),
             hold_after_guard: " hold {n}".into(),
+            exclusive_guards: String::new(),
+            unmarked: Text::default(),
             symbol: "{name}".into(),
             function_pointer: "{name}".into(),
             pointer_data: ".dc.a".into(),

@@ -152,7 +152,11 @@ impl Target {
 
     /// The role of an instruction, or the one that a generic transfer of control will get.
     pub fn role(&self, op: &Op) -> Option<Role> {
-        match op.opcode {
+        self.role_of(op.opcode)
+    }
+
+    pub fn role_of(&self, opcode: Opcode) -> Option<Role> {
+        match opcode {
             Opcode::Target(instr) => self.instrs[instr].role(),
             Opcode::Jump | Opcode::JumpTable => Some(Role::Jump),
             Opcode::Call => Some(Role::Call),

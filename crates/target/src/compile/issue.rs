@@ -60,6 +60,7 @@ pub fn compile(description: &Description) -> Checked<Issue> {
         .units
         .keys()
         .try_for_each(|name| unit_named(&issue, name, name).map(drop))?;
+    classes_named(&issue, &description.syntax.unmarked)?;
     issue.latencies = latencies(&issue, &description.bypasses)?;
     issue.formats = formats(&issue, own.bundles.as_ref())?;
     for (id, name) in description.classes.keys().enumerate() {
