@@ -35,6 +35,11 @@ pub enum Cause {
     MemoryLimit(u64),
     #[error("the program did not end within the limit of {0} steps")]
     StepLimit(u64),
+    #[error("the program did not end within the limit of {0} cycles")]
+    CycleLimit(u64),
+    /// Machine code broke a rule of the machine or of its calling convention.
+    #[error("{0}")]
+    Rule(String),
     /// A host function or the engine itself was given something that it cannot take.
     #[error("{0}")]
     Misuse(String),
@@ -58,6 +63,8 @@ pub struct Location {
     pub file: String,
     /// 0 if unknown.
     pub line: u32,
+    /// The operation, in machine code.
+    pub instruction: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,12 +86,16 @@ impl From<Cause> for Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.location.as_deref() {
-            Some(Location { function, file, line: 0 }) => write!(f, "{file}: in `{function}`: ")?,
-            Some(Location { function, file, line }) => {
+            Some(Location { function, file, line: 0, .. }) => {
+                write!(f, "{file}: in `{function}`: ")?
+            }
+            Some(Location { function, file, line, .. }) => {
                 write!(f, "{file}:{line}: in `{function}`: ")?
             }
             None => {}
         }
-        self.cause.fmt(f)
+        self.cause.fmt(f)?;
+        let instruction = self.location.as_ref().and_then(|own| own.instruction.as_ref());
+        instruction.map_or(Ok(()), |text| write!(f, " (at {text})"))
     }
 }

@@ -5,9 +5,11 @@ mod fault;
 pub mod host;
 mod interpreter;
 pub mod loader;
+mod machine;
 pub mod memory;
 mod run;
 
 pub use fault::{Cause, Fault, Location};
 pub use interpreter::interpret;
+pub use machine::{MachineOptions, Run, WideCounts, simulate, simulate_traced};
 pub use run::{Arguments, Outcome, RunOptions};

@@ -76,7 +76,10 @@ impl<'a> Resolver<'a> {
         let (results, args) = (instr.results.len(), instr.args.len());
         if op.results.len() < results || op.args.len() < args {
             let name = &instr.name;
-            return flaw(op.line, format!("`{name}` has {results} result(s) and {args} operand(s)"));
+            return flaw(
+                op.line,
+                format!("`{name}` has {results} result(s) and {args} operand(s)"),
+            );
         }
         Ok(&instr.args)
     }
@@ -85,10 +88,12 @@ impl<'a> Resolver<'a> {
         let data = self.function.values[value];
         match (data.reg, data.file) {
             (Some(reg), _) => Ok(Storage::Register(reg)),
-            (None, Some(file)) => Ok(Storage::Virtual(*self.numbers[value].get_or_insert_with(|| {
-                self.virtuals.push((value, file));
-                self.virtuals.len() as u32 - 1
-            }))),
+            (None, Some(file)) => {
+                Ok(Storage::Virtual(*self.numbers[value].get_or_insert_with(|| {
+                    self.virtuals.push((value, file));
+                    self.virtuals.len() as u32 - 1
+                })))
+            }
             (None, None) => flaw(line, format!("{value} has no register file")),
         }
     }

@@ -99,7 +99,12 @@ impl Printer<'_> {
     /// A transfer of control that is not yet lowered, for traces and messages.
     fn generic(&self, out: &mut String, routine: usize, op: &Operation) {
         if let Some((predicate, negated)) = op.guard {
-            put!(out, "if {}{}: ", if negated { "!" } else { "" }, self.storage(routine, predicate));
+            put!(
+                out,
+                "if {}{}: ",
+                if negated { "!" } else { "" },
+                self.storage(routine, predicate)
+            );
         }
         out.push_str(op.opcode.name());
         for (index, &arg) in op.args.iter().enumerate() {

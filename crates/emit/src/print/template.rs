@@ -18,7 +18,9 @@ impl Template {
                 Some((names.iter().position(|&known| known == name)?, rest))
             });
             match hole {
-                Some((index, rest)) => holes.push((std::mem::replace(&mut end, rest.into()), index)),
+                Some((index, rest)) => {
+                    holes.push((std::mem::replace(&mut end, rest.into()), index))
+                }
                 None => end.extend(["{", piece]),
             }
         }

@@ -126,6 +126,6 @@ impl Machine<'_, '_> {
         let Frame { code, next, .. } = self.frame;
         let line = code.function.ops().nth(next.saturating_sub(1)).map_or(0, |op| op.line);
         let function = self.program.module.name(code.function.symbol).to_owned();
-        Location { function, file: code.function.source.clone(), line }
+        Location { function, file: code.function.source.clone(), line, instruction: None }
     }
 }
