@@ -109,6 +109,7 @@ fn require_essentials(target: &Target) -> Checked<()> {
             "an instruction that does `jump(label)`",
         ),
         ("instructions", has(Role::Return), "an instruction that does `return()`"),
+        ("instructions", has(Role::Trap), "an instruction that does `trap()`"),
         (
             "instructions",
             target.role_form(Role::Return, false).is_some() || has(Role::PrepareReturn),

@@ -1,0 +1,140 @@
+//! Prices the instructions that match an operation, and emits the best for each file.
+
+use super::pattern::{Leaf, Leaves, Matcher, Node};
+use super::{Cover, Held};
+use crate::{Result, unsupported};
+use smallvec::SmallVec;
+use vliw_ir::{FileId, Guard, InstrId, Op, Opcode, Type};
+use vliw_target::{ClassId, Instr};
+
+/// What a cycle on the way to a result is worth, in simple instructions.
+const CYCLE: f32 = 0.45;
+
+#[derive(Clone)]
+pub struct Choice {
+    pub instr: InstrId,
+    pub leaves: Leaves,
+    pub cost: f32,
+    pub ready: u32,
+}
+
+pub fn score(cost: f32, ready: u32) -> f32 {
+    cost + CYCLE * ready as f32
+}
+
+impl Choice {
+    pub fn score(&self) -> f32 {
+        score(self.cost, self.ready)
+    }
+}
+
+impl Cover<'_> {
+    /// A scarce unit costs little until the block has more work for it than for the rest.
+    pub(super) fn price(&self, class: ClassId) -> f32 {
+        let share = 1.0 / self.target.throughput(class);
+        let is_overloaded = self.load.get(&class).is_some_and(|&load| load + share > self.length);
+        let scarcity = (share * self.width - 1.0).max(0.0);
+        1.0 + scarcity * if is_overloaded { 0.6 } else { 0.05 }
+    }
+
+    pub(super) fn priced(&self, id: InstrId, leaves: Leaves) -> Option<Choice> {
+        let instr = &self.target.instrs[id];
+        let (mut cost, mut start) = (self.price(instr.class), 0);
+        for (spec, leaf) in instr.args.iter().zip(&leaves) {
+            let (price, ready) = self.supply(spec, (*leaf)?)?;
+            (cost, start) = (cost + price, start.max(ready));
+        }
+        Some(Choice { instr: id, leaves, cost, ready: start + self.latency(instr.class) })
+    }
+
+    /// Calls `found` with every priced match of `node` by an instruction rooted at `root`.
+    pub(super) fn search(&self, matcher: &Matcher<'_>, root: Opcode, node: &Node, mut found: impl FnMut(Choice)) {
+        for &id in self.target.rooted_at(root) {
+            let instr = &self.target.instrs[id];
+            if instr.selectable && is_plain(instr) {
+                matcher.matches(instr, node, |leaves| self.priced(id, leaves).map_or((), &mut found));
+            }
+        }
+    }
+
+    /// The best choice for each file in which the result can be had, the best of all first.
+    pub(super) fn choices(&self, matcher: &Matcher<'_>, node: &Node) -> SmallVec<[Choice; 2]> {
+        let mut best = SmallVec::<[Choice; 2]>::new();
+        let mut consider = |choice: Choice| {
+            match best.iter_mut().find(|old| self.result_file(old) == self.result_file(&choice)) {
+                Some(old) if choice.score() < old.score() => *old = choice,
+                Some(_) => {}
+                None => best.push(choice),
+            }
+        };
+        let other_readings: &[Opcode] = match node.opcode {
+            Opcode::And => &[Opcode::Zext, Opcode::UExtract, Opcode::Deposit],
+            Opcode::LShr => &[Opcode::UExtract],
+            Opcode::Sext | Opcode::AShr => &[Opcode::SExtract],
+            Opcode::Shl => &[Opcode::Deposit],
+            _ => &[],
+        };
+        for &root in [node.opcode].iter().chain(other_readings) {
+            self.search(matcher, root, node, &mut consider);
+        }
+        if let Opcode::Target(id) = node.opcode {
+            let leaves = node.args.iter().map(|&operand| Some(Leaf { operand, is_owned: true }));
+            self.priced(id, leaves.collect()).map(consider);
+        }
+        best.sort_by(|a, b| a.score().total_cmp(&b.score()));
+        best
+    }
+
+    fn result_file(&self, choice: &Choice) -> Option<FileId> {
+        self.target.instrs[choice.instr].results.first().and_then(|result| result.file)
+    }
+
+    /// Covers a computation, load or store.
+    pub(super) fn compute(&mut self, matcher: &Matcher<'_>, op: &Op) -> Result<()> {
+        let mut choices = self.choices(matcher, &matcher.node(op));
+        let Some(best) = choices.first().cloned() else {
+            return Err(unsupported(format!("do `{}.{}`", op.opcode.name(), op.ty), op.line));
+        };
+        let moved = |choice: &Choice| {
+            let (cost, latency) = self.move_price(self.result_file(&best)?, self.result_file(choice)?)?;
+            Some(score(best.cost + cost, best.ready + latency))
+        };
+        choices.retain(|choice| choice.instr == best.instr || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score() < moved)));
+        let class = self.target.instrs[best.instr].class;
+        *self.load.entry(class).or_default() += 1.0 / self.target.throughput(class);
+        let guard = op.guard.map(|guard| self.guard(guard));
+        for choice in choices {
+            let results = self.emit(&choice, guard, |new| (new.access, new.flags) = (op.access, op.flags & vliw_ir::Flags::SPECULATIVE))?;
+            if let Some(&generic) = op.results.first() {
+                self.held[generic].push(Held { value: results[0], cost: choice.cost });
+            }
+            if let Some((&generic, &refine)) = op.results.get(1).zip(results.get(1)) {
+                self.truths[generic] = Some(self.with_complement(Guard::when(refine))?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends the chosen instruction, after whatever brings its operands to their registers.
+    pub(super) fn emit(&mut self, choice: &Choice, guard: Option<Guard>, adjust: impl FnOnce(&mut Op)) -> Result<SmallVec<[vliw_ir::Value; 2]>> {
+        let instr = &self.target.instrs[choice.instr];
+        let mut op = self.target.new_op(self.function, choice.instr);
+        for (spec, leaf) in instr.args.iter().zip(choice.leaves.iter().flatten()) {
+            op.args.push(self.operand(spec, leaf.operand)?);
+        }
+        for spec in &instr.results {
+            let file = spec.file.expect("a result is a register");
+            let is_word = spec.ty != Type::I1 && !self.target.files[file].is_floating();
+            op.results.push(self.function.new_value_in(if is_word { self.target.word } else { spec.ty }, file));
+        }
+        adjust(&mut op);
+        let results = op.results.clone();
+        self.push(op, guard)?;
+        Ok(results)
+    }
+}
+
+/// Whether an instruction does one thing; forms that do two are found by later rewrites.
+fn is_plain(instr: &Instr) -> bool {
+    instr.program().is_some_and(|program| program.statements.len() == 1 || instr.has_complement())
+}

@@ -1,0 +1,58 @@
+//! From generic SSA to the machine's own instructions, driven by the description alone.
+//!
+//! [`select`] leaves the code that `docs/machine-code.md` describes. Transfers of control stay
+//! generic until [`lower_control`], since the pipeliner still adds and moves blocks.
+
+mod bits;
+mod control;
+mod counted;
+mod cover;
+mod leave_ssa;
+mod legalise;
+mod tidy;
+
+pub use control::lower_control;
+pub use legalise::RUNTIME_ROUTINES;
+
+use vliw_ir::{Function, Properties, Symbol};
+use vliw_target::Target;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// Finds one of the [`RUNTIME_ROUTINES`] by name.
+    pub routine: &'a (dyn Fn(&str) -> Option<Symbol> + Sync),
+    /// Whether the frame may be too large for an immediate.
+    pub large_frame: bool,
+    /// For each file, how many registers may be used, if not all.
+    pub limits: &'a [Option<u32>],
+}
+
+/// Something that the program needs and the machine lacks.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("this machine has no way to {what}")]
+pub struct Unsupported {
+    pub what: String,
+    /// The line of the source that needs it, or 0.
+    pub line: u32,
+}
+
+type Result<T> = std::result::Result<T, Unsupported>;
+
+fn unsupported(what: impl Into<String>, line: u32) -> Unsupported {
+    Unsupported { what: what.into(), line }
+}
+
+/// Selects instructions for a function in SSA form that has no switches, and leaves SSA.
+pub fn select(function: &mut Function, target: &Target, options: Options<'_>) -> Result<()> {
+    vliw_cfg::remove_unreachable(function);
+    vliw_loops::ensure_preheaders(function);
+    let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
+    let promises = legalise::legalise(function, target, &order, options)?;
+    counted::use_loop_counter(function, target);
+    let bits = bits::remove_extensions(function, target, &order, &promises);
+    cover::cover(function, target, &order, &bits, options.large_frame)?;
+    tidy::tidy(function, target, options.limits);
+    leave_ssa::leave_ssa(function, target)?;
+    function.properties = Properties::WIDENED | Properties::SELECTED;
+    Ok(())
+}
