@@ -30,7 +30,10 @@ impl Width {
     const ANY: Width = Width { unsigned: 64, signed: 64 };
 
     fn new(unsigned: u32, signed: u32) -> Width {
-        Width { unsigned: unsigned.min(64) as u8, signed: signed.min(unsigned + 1).clamp(1, 64) as u8 }
+        Width {
+            unsigned: unsigned.min(64) as u8,
+            signed: signed.min(unsigned + 1).clamp(1, 64) as u8,
+        }
     }
 
     fn join(self, other: Width) -> Width {
@@ -47,14 +50,24 @@ pub fn mask_length(bits: u64) -> Option<u32> {
     (bits != 0 && bits & bits.wrapping_add(1) == 0).then(|| length(bits))
 }
 
-pub fn remove_extensions(function: &mut Function, target: &Target, order: &[BlockId], promises: &Promises) -> Bits {
-    let mut bits = Bits { word: target.word, significant: SecondaryMap::new(), demanded: SecondaryMap::new() };
+pub fn remove_extensions(
+    function: &mut Function,
+    target: &Target,
+    order: &[BlockId],
+    promises: &Promises,
+) -> Bits {
+    let mut bits =
+        Bits { word: target.word, significant: SecondaryMap::new(), demanded: SecondaryMap::new() };
     bits.find_demanded(function, order);
-    remove(function, order, |op| kept_bits(op).is_some_and(|kept| u32::from(bits.demanded[op.result()]) <= kept));
+    remove(function, order, |op| {
+        kept_bits(op).is_some_and(|kept| u32::from(bits.demanded[op.result()]) <= kept)
+    });
     bits.find_significant(function, order, promises);
     remove(function, order, |op| {
         let (kept, width) = (kept_bits(op), || bits.width(op.args[0]));
-        kept.is_some_and(|kept| u32::from(if op.opcode == Sext { width().signed } else { width().unsigned }) <= kept)
+        kept.is_some_and(|kept| {
+            u32::from(if op.opcode == Sext { width().signed } else { width().unsigned }) <= kept
+        })
     });
     bits.find_demanded(function, order);
     bits
@@ -134,7 +147,8 @@ impl Bits {
             }
         }
         let width = op.ty.bits();
-        let wanted = op.results.first().map_or(width, |&result| width.min(self.demanded[result].into()));
+        let wanted =
+            op.results.first().map_or(width, |&result| width.min(self.demanded[result].into()));
         let constant = op.args.get(1).and_then(|arg| arg.bits());
         let count = constant.map(|bits| bits.min(64) as u32);
         for (index, &arg) in op.args.iter().enumerate() {
@@ -156,7 +170,8 @@ impl Bits {
 
     fn find_significant(&mut self, function: &Function, order: &[BlockId], promises: &Promises) {
         for (value, data) in &function.values {
-            self.significant[value] = if data.reg.is_some() { Width::ANY } else { Width::default() };
+            self.significant[value] =
+                if data.reg.is_some() { Width::ANY } else { Width::default() };
         }
         let mut is_swept = SecondaryMap::<BlockId, bool>::new();
         for sweep in 0.. {
@@ -165,14 +180,22 @@ impl Bits {
             for &block in order {
                 is_swept[block] = true;
                 for op in &function.blocks[block].ops {
-                    if let Some(&result) = op.results.first().filter(|&&result| function.values[result].reg.is_none()) {
+                    if let Some(&result) =
+                        op.results.first().filter(|&&result| function.values[result].reg.is_none())
+                    {
                         self.significant[result] = self.result_width(op, promises[result]);
                     }
                     for edge in &op.edges {
-                        for (&arg, &param) in edge.args.iter().zip(&function.blocks[edge.block].params) {
-                            let (old, new) = (self.significant[param], self.significant[param].join(self.width(arg)));
+                        for (&arg, &param) in
+                            edge.args.iter().zip(&function.blocks[edge.block].params)
+                        {
+                            let (old, new) = (
+                                self.significant[param],
+                                self.significant[param].join(self.width(arg)),
+                            );
                             let is_late = is_swept[edge.block] && old != new;
-                            self.significant[param] = if is_late { widened(old, new, sweep) } else { new };
+                            self.significant[param] =
+                                if is_late { widened(old, new, sweep) } else { new };
                             changed |= is_late;
                         }
                     }
@@ -235,7 +258,11 @@ fn widened(old: Width, new: Width, sweep: u32) -> Width {
     let jump = |old: u8, new: u8| match new {
         _ if old == new => new,
         _ if sweep > PATIENCE => 64,
-        _ => [8, 9, 16, 17, 31, 32, 33].into_iter().filter(|&size| sweep == 0 || size > 17).find(|&size| size >= new).unwrap_or(64),
+        _ => [8, 9, 16, 17, 31, 32, 33]
+            .into_iter()
+            .filter(|&size| sweep == 0 || size > 17)
+            .find(|&size| size >= new)
+            .unwrap_or(64),
     };
     Width { unsigned: jump(old.unsigned, new.unsigned), signed: jump(old.signed, new.signed) }
 }

@@ -24,7 +24,11 @@ pub struct Class {
     pub name: String,
     /// One bit for each unit that can issue it.
     pub units: u32,
+    /// The clusters of those units; just `None` unless each is in one.
+    pub clusters: Vec<Option<u8>>,
     pub latency: u32,
+    /// Its latency to the slowest consumer.
+    pub(crate) longest: u32,
     pub ports: Ports,
     /// What it still takes in each cycle after its first.
     pub busy: Vec<Ports>,
@@ -99,8 +103,7 @@ impl Issue {
 
     /// The latency of a producer to its slowest consumer.
     pub fn longest_latency(&self, from: ClassId) -> u32 {
-        let row = self.latencies.chunks(self.classes.len() * USES * 2).nth(from.index());
-        row.into_iter().flatten().max().copied().unwrap_or(0).into()
+self.classes[from].longest
     }
 
     /// The unit that a slot issues to.

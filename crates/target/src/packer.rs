@@ -38,6 +38,8 @@ pub struct Wide {
     literals: SmallVec<[Operand; 4]>,
     ports: Ports,
     format: u16,
+    /// Formats before this one have already failed for fewer members.
+    first_viable: u16,
     slots: Slots,
 }
 
@@ -69,6 +71,29 @@ impl Wide {
         self.ports = sum(&self.ports, ports, 1);
     }
 
+    /// Undoes [`Wide::hold`].
+    pub fn release(&mut self, ports: &Ports) {
+        self.ports.iter_mut().zip(ports).for_each(|(used, freed)| *used -= freed);
+    }
+
+    /// Takes out a member, which had `request`; those after it move down by one. `others` are the
+    /// requests of the members that stay.
+    pub fn remove<'a>(&mut self, issue: &Issue, member: usize, request: &Request, others: impl Iterator<Item = &'a Request> + Clone) {
+        self.release(&request.ports);
+        for &(literal, size) in &request.literals {
+            let is_shared = others.clone().any(|other| other.literals.iter().any(|own| own.0 == literal));
+            if let Some(index) = self.literals.iter().position(|&own| own == literal).filter(|_| !is_shared) {
+                self.literals.swap_remove(index);
+                self.release(&sum(&Ports::default(), &issue.literal_ports, size));
+            }
+        }
+        self.members.remove(member);
+        self.slots.copy_within(member + 1.., member);
+        let below = (1 << member) - 1;
+        self.members.iter_mut().for_each(|other| other.after = other.after & below | other.after >> 1 & !below);
+        self.first_viable = 0;
+    }
+
     /// Adds an operation if it fits. On a machine that acts in slot order it must follow the
     /// members in the bit set `after` and precede those in `before`.
     pub fn add(
@@ -97,6 +122,7 @@ impl Wide {
             if let Some((format, slots)) = self.first_fit(issue, &members) {
                 (self.members, self.ports, self.format, self.slots) =
                     (members, ports, format, slots);
+                self.first_viable = format;
                 return true;
             }
         }
@@ -104,7 +130,6 @@ impl Wide {
         false
     }
 
-    /// Formats before the present one have already failed for fewer members.
     fn first_fit(&self, issue: &Issue, members: &[Member]) -> Option<(u16, Slots)> {
         let units = issue.classes[members[members.len() - 1].class].units;
         let rivals =
@@ -112,7 +137,7 @@ impl Wide {
         if rivals.count() > units.count_ones() as usize {
             return None;
         }
-        let mut formats = (0..).zip(&issue.formats).skip(self.format.into());
+        let mut formats = (0..).zip(&issue.formats).skip(self.first_viable.into());
         formats.find_map(|(index, format)| Some((index, assign(issue, format, members)?)))
     }
 }

@@ -6,6 +6,7 @@
 mod pins;
 
 use pins::Pins;
+use smallvec::SmallVec;
 use vliw_cfg::Cfg;
 use vliw_ir::{BlockId, Function, InstrId, Op, Opcode, Operand, Reg, SecondaryMap};
 use vliw_target::{RegSet, Role, Target};
@@ -28,11 +29,24 @@ pub fn lower_control(function: &mut Function, target: &Target) {
     let mut follower = SecondaryMap::<BlockId, Option<BlockId>>::new();
     function.layout.windows(2).for_each(|pair| follower[pair[0]] = Some(pair[1]));
     if target.negates_guards() {
-        function.layout.clone().into_iter().for_each(|block| invert(function, block, follower[block]));
+        function
+            .layout
+            .clone()
+            .into_iter()
+            .for_each(|block| invert(function, block, follower[block]));
     }
     let cfg = Cfg::new(function);
     let pins = Pins::new(function, target, &cfg, &follower);
-    let mut lowering = Lowering { function, target, cfg, pins, inherited: SecondaryMap::new(), used: SecondaryMap::new(), is_done: SecondaryMap::new(), last: None };
+    let mut lowering = Lowering {
+        function,
+        target,
+        cfg,
+        pins,
+        inherited: SecondaryMap::new(),
+        used: SecondaryMap::new(),
+        is_done: SecondaryMap::new(),
+        last: None,
+    };
     for block in lowering.function.layout.clone() {
         lowering.block(block, follower[block]);
     }
@@ -41,8 +55,11 @@ pub fn lower_control(function: &mut Function, target: &Target) {
 /// Makes `if p goto next; goto far` fall through.
 fn invert(function: &mut Function, block: BlockId, follower: Option<BlockId>) {
     let [.., first, last] = &mut function.blocks[block].ops[..] else { return };
-    let are_jumps = [&first, &last].iter().all(|op| op.opcode == Opcode::Jump && op.args.is_empty() && op.place.is_none());
-    if let Some(guard) = first.guard.filter(|_| are_jumps && Some(first.edges[0].block) == follower) {
+    let are_jumps = [&first, &last]
+        .iter()
+        .all(|op| op.opcode == Opcode::Jump && op.args.is_empty() && op.place.is_none());
+    if let Some(guard) = first.guard.filter(|_| are_jumps && Some(first.edges[0].block) == follower)
+    {
         first.guard = Some(!guard);
         std::mem::swap(&mut first.edges[0].block, &mut last.edges[0].block);
         first.edges[0].probability = first.edges[0].probability.map(|chance| 1.0 - chance);
@@ -70,13 +87,15 @@ impl Lowering<'_> {
         let (mut elapsed, mut after_call) = (Elapsed::default(), false);
         for mut op in ops {
             elapsed.step(self.target, &op);
-            let entered = op.edges.first().map_or(&[][..], |edge| self.pins.on_entry(block, edge.block));
-            for (reg, label) in entered.to_owned() {
+            let entered =
+                op.edges.first().map_or(&[][..], |edge| self.pins.on_entry(block, edge.block));
+            for (reg, label) in SmallVec::<[_; 4]>::from(entered) {
                 self.used[block].insert(reg);
                 lowered.push(self.prepare(reg, Some(Operand::Label(label)), op.line));
             }
             let role = self.target.role(&op).filter(|_| !falls_through(&op, follower));
-            if let Some(role) = role.filter(|&role| role.transfers_control() || role == Role::Trap) {
+            if let Some(role) = role.filter(|&role| role.transfers_control() || role == Role::Trap)
+            {
                 let early = self.early_place(block).filter(|_| !after_call);
                 lowered.extend(self.transfer(block, &mut op, role, elapsed.cycles, early));
                 if role == Role::Call {
@@ -97,14 +116,25 @@ impl Lowering<'_> {
     fn early_place(&self, block: BlockId) -> Option<BlockId> {
         let &[only] = self.cfg.predecessors(block) else { return None };
         let (before, body) = (&self.function.blocks[only], &self.function.blocks[block]);
-        let edges = before.ops.iter().flat_map(|op| op.edges.iter().map(move |edge| (edge.block, op.edges.len())));
+        let edges = before
+            .ops
+            .iter()
+            .flat_map(|op| op.edges.iter().map(move |edge| (edge.block, op.edges.len())));
         let is_single = edges.filter(|edge| edge.0 == block).map(|edge| edge.1).sum::<usize>() == 1;
         let is_plain = before.pipelined_from.is_none() && body.pipelined_from.is_none();
-        (self.is_done[only] && is_single && is_plain && before.frequency <= 4.0 * body.frequency).then_some(only)
+        (self.is_done[only] && is_single && is_plain && before.frequency <= 4.0 * body.frequency)
+            .then_some(only)
     }
 
     /// Gives `op` its instruction, and returns a prepare that must stand before it.
-    fn transfer(&mut self, block: BlockId, op: &mut Op, role: Role, elapsed: u32, early: Option<BlockId>) -> Option<Op> {
+    fn transfer(
+        &mut self,
+        block: BlockId,
+        op: &mut Op,
+        role: Role,
+        elapsed: u32,
+        early: Option<BlockId>,
+    ) -> Option<Op> {
         let destination = match op.opcode {
             Opcode::Jump => Some(Operand::Label(op.edges[0].block)),
             Opcode::Return | Opcode::Trap => None,
@@ -119,11 +149,16 @@ impl Lowering<'_> {
         };
         let ahead = elapsed + if early.is_some() { 3 } else { 0 };
         let (id, operand, prepare) = match (direct, through, pinned) {
-            (_, Some(id), Some(reg)) => (id, Some(self.target.register(self.function, reg).into()), None),
-            (Some(id), ..) if through.is_none() || self.prefers_direct(op, id, ahead) => (id, destination, None),
+            (_, Some(id), Some(reg)) => {
+                (id, Some(self.target.register(self.function, reg).into()), None)
+            }
+            (Some(id), ..) if through.is_none() || self.prefers_direct(op, id, ahead) => {
+                (id, destination, None)
+            }
             (_, through, _) => {
                 let id = through.expect("the description has one of the two forms");
-                let (operand, prepare) = self.prepared(block, op, id, destination, early.filter(|_| !is_computed));
+                let (operand, prepare) =
+                    self.prepared(block, op, id, destination, early.filter(|_| !is_computed));
                 (id, Some(operand), prepare)
             }
         };
@@ -136,27 +171,49 @@ impl Lowering<'_> {
     /// Whether a direct transfer's penalty is likely to cost less than waiting for a prepare.
     fn prefers_direct(&self, op: &Op, direct: InstrId, ahead: u32) -> bool {
         let penalty = self.target.issue.classes[self.target.instrs[direct].class].taken_penalty;
-        let chance = op.edges.first().and_then(|edge| edge.probability).filter(|_| op.guard.is_some());
+        let chance =
+            op.edges.first().and_then(|edge| edge.probability).filter(|_| op.guard.is_some());
         let wait = self.target.prepare_latency().saturating_sub(ahead) as f32 + 0.3;
         let cannot_prepare = self.target.role_form(Role::Prepare, false).is_none();
         cannot_prepare || op.place.is_some() || penalty as f32 * chance.unwrap_or(1.0) <= wait
     }
 
     /// The register for a transfer, and its prepare unless that went to the predecessor `early`.
-    fn prepared(&mut self, block: BlockId, op: &Op, id: InstrId, destination: Option<Operand>, early: Option<BlockId>) -> (Operand, Option<Op>) {
+    fn prepared(
+        &mut self,
+        block: BlockId,
+        op: &Op,
+        id: InstrId,
+        destination: Option<Operand>,
+        early: Option<BlockId>,
+    ) -> (Operand, Option<Op>) {
         let Some(instr) = self.preparer(destination) else {
             // The machine jumps through an ordinary register.
             return (destination.expect("a return through a register has its prepare"), None);
         };
-        let pinned = op.edges.iter().fold(self.pins.held_in(block), |held, edge| held | self.pins.held_on(block, edge.block));
+        let pinned = op.edges.iter().fold(self.pins.held_in(block), |held, edge| {
+            held | self.pins.held_on(block, edge.block)
+        });
         let free = (allowed(self.target, id, false) & allowed(self.target, instr, true)) - pinned;
         let handed_down = early.and_then(|before| {
-            let at = self.function.blocks[before].ops.iter().position(|op| op.edges.iter().any(|edge| edge.block == block))?;
-            let jump = self.function.blocks[before].ops[at].args.iter().filter_map(|arg| self.function.values[arg.value()?].reg);
-            let busy = self.inherited[before] | self.inherited[block] | self.pins.held_in(before) | jump.collect();
+            let at = self.function.blocks[before]
+                .ops
+                .iter()
+                .position(|op| op.edges.iter().any(|edge| edge.block == block))?;
+            let jump = self.function.blocks[before].ops[at]
+                .args
+                .iter()
+                .filter_map(|arg| self.function.values[arg.value()?].reg);
+            let busy = self.inherited[before]
+                | self.inherited[block]
+                | self.pins.held_in(before)
+                | jump.collect();
             Some((before, at, self.next_of(free - busy - self.used[block])?))
         });
-        let reg = handed_down.map(|found| found.2).or_else(|| self.next_of(free)).expect("pins leave a register for other transfers");
+        let reg = handed_down
+            .map(|found| found.2)
+            .or_else(|| self.next_of(free))
+            .expect("pins leave a register for other transfers");
         self.last = Some(reg);
         self.used[block].insert(reg);
         let prepare = self.prepare(reg, destination, op.line);
@@ -173,7 +230,9 @@ impl Lowering<'_> {
 
     fn preparer(&self, destination: Option<Operand>) -> Option<InstrId> {
         match destination {
-            Some(destination) => self.target.role_form(Role::Prepare, destination.value().is_some()),
+            Some(destination) => {
+                self.target.role_form(Role::Prepare, destination.value().is_some())
+            }
             None => self.target.with_role(Role::PrepareReturn),
         }
     }
@@ -198,7 +257,8 @@ impl Elapsed {
         if target.prepare_latency() <= self.cycles {
             return;
         }
-        let start = op.uses().filter_map(|value| self.ready.get(&value)).max().copied().unwrap_or(0);
+        let start =
+            op.uses().filter_map(|value| self.ready.get(&value)).max().copied().unwrap_or(0);
         let latency = target.issue.classes[target.class(op)].latency;
         self.ready.extend(op.results.iter().map(|&result| (result, start + latency)));
         self.count += 1;

@@ -18,28 +18,46 @@ pub struct Pins {
 }
 
 impl Pins {
-    pub fn new(function: &Function, target: &Target, cfg: &Cfg, follower: &SecondaryMap<BlockId, Option<BlockId>>) -> Pins {
+    pub fn new(
+        function: &Function,
+        target: &Target,
+        cfg: &Cfg,
+        follower: &SecondaryMap<BlockId, Option<BlockId>>,
+    ) -> Pins {
         let mut pins = Pins::default();
         let Some(prepare) = target.role_form(Role::Prepare, false) else { return pins };
-        let forms = [Role::Jump, Role::Loop, Role::RotatingLoop].map(|role| target.role_form(role, true));
-        let registers = forms.into_iter().flatten().fold(allowed(target, prepare, true), |set, id| set & allowed(target, id, false));
+        let forms =
+            [Role::Jump, Role::Loop, Role::RotatingLoop].map(|role| target.role_form(role, true));
+        let registers = forms
+            .into_iter()
+            .flatten()
+            .fold(allowed(target, prepare, true), |set, id| set & allowed(target, id, false));
         let loops = LoopTree::new(cfg);
         let mut order: Vec<LoopId> = loops.loops().collect();
         order.sort_by_key(|&id| loops.depth(id));
         let mut height = SecondaryMap::<LoopId, u32>::new();
         for &id in order.iter().rev() {
-            loops.parent(id).into_iter().for_each(|parent| height[parent] = height[parent].max(height[id] + 1));
+            loops
+                .parent(id)
+                .into_iter()
+                .for_each(|parent| height[parent] = height[parent].max(height[id] + 1));
         }
         for id in order {
             let header = loops.header(id);
-            if pins.loop_of[header].is_some() || height[id] > TALLEST || !can_pin(function, cfg, &loops, id) {
+            if pins.loop_of[header].is_some()
+                || height[id] > TALLEST
+                || !can_pin(function, cfg, &loops, id)
+            {
                 continue;
             }
             let (wanted, has_computed) = destinations(function, target, loops.blocks(id), follower);
             let fits = wanted.len() + usize::from(has_computed) <= registers.len();
             if fits || loops.is_innermost(id) {
                 let count = if fits { wanted.len() } else { registers.len().saturating_sub(1) };
-                loops.blocks(id).iter().for_each(|&block| pins.loop_of[block] = Some(pins.loops.len()));
+                loops
+                    .blocks(id)
+                    .iter()
+                    .for_each(|&block| pins.loop_of[block] = Some(pins.loops.len()));
                 pins.loops.push(registers.iter().zip(wanted).take(count).collect());
             }
         }
@@ -77,24 +95,39 @@ fn can_pin(function: &Function, cfg: &Cfg, loops: &LoopTree, id: LoopId) -> bool
     let mut entries = cfg.predecessors(header).iter().filter(|&&block| !loops.contains(id, block));
     let is_plain = |&block: &BlockId| {
         let body = &function.blocks[block];
-        let mut jumps = body.ops.iter().filter(|op| op.edges.iter().any(|edge| edge.block == header));
+        let mut jumps =
+            body.ops.iter().filter(|op| op.edges.iter().any(|edge| edge.block == header));
         let is_outside = loops.loop_of(block).is_none_or(|own| loops.contains(own, header));
-        is_outside && body.kernel.is_none() && jumps.all(|op| op.edges.len() == 1 && op.opcode != Opcode::JumpTable)
+        is_outside
+            && body.kernel.is_none()
+            && jumps.all(|op| op.edges.len() == 1 && op.opcode != Opcode::JumpTable)
     };
-    let has_call = |&block: &BlockId| function.blocks[block].ops.iter().any(|op| op.opcode == Opcode::Call);
+    let has_call =
+        |&block: &BlockId| function.blocks[block].ops.iter().any(|op| op.opcode == Opcode::Call);
     loops.is_reducible(id) && entries.all(is_plain) && !loops.blocks(id).iter().any(has_call)
 }
 
 /// The destinations of a loop's jumps, the most often taken first, and whether one is computed.
-fn destinations(function: &Function, target: &Target, blocks: &[BlockId], follower: &SecondaryMap<BlockId, Option<BlockId>>) -> (Vec<BlockId>, bool) {
+fn destinations(
+    function: &Function,
+    target: &Target,
+    blocks: &[BlockId],
+    follower: &SecondaryMap<BlockId, Option<BlockId>>,
+) -> (Vec<BlockId>, bool) {
     let mut taken = FxHashMap::<BlockId, f32>::default();
     let mut has_computed = false;
     for &block in blocks {
         let body = &function.blocks[block];
-        for op in body.ops.iter().filter(|op| !op.edges.is_empty() && !falls_through(op, follower[block])) {
+        for op in
+            body.ops.iter().filter(|op| !op.edges.is_empty() && !falls_through(op, follower[block]))
+        {
             has_computed |= op.opcode == Opcode::JumpTable;
             // A loop instruction may have no form with a label.
-            let weight = if target.role(op) == Some(Role::Jump) { op.edges[0].probability.unwrap_or(1.0) } else { 1e6 };
+            let weight = if target.role(op) == Some(Role::Jump) {
+                op.edges[0].probability.unwrap_or(1.0)
+            } else {
+                1e6
+            };
             if op.opcode != Opcode::JumpTable {
                 *taken.entry(op.edges[0].block).or_default() += body.frequency * weight;
             }

@@ -48,11 +48,18 @@ impl Cover<'_> {
     }
 
     /// Calls `found` with every priced match of `node` by an instruction rooted at `root`.
-    pub(super) fn search(&self, matcher: &Matcher<'_>, root: Opcode, node: &Node, mut found: impl FnMut(Choice)) {
+    pub(super) fn search(
+        &self,
+        matcher: &Matcher<'_>,
+        root: Opcode,
+        node: &Node,
+        mut found: impl FnMut(Choice),
+    ) {
         for &id in self.target.rooted_at(root) {
             let instr = &self.target.instrs[id];
             if instr.selectable && is_plain(instr) {
-                matcher.matches(instr, node, |leaves| self.priced(id, leaves).map_or((), &mut found));
+                matcher
+                    .matches(instr, node, |leaves| self.priced(id, leaves).map_or((), &mut found));
             }
         }
     }
@@ -60,12 +67,13 @@ impl Cover<'_> {
     /// The best choice for each file in which the result can be had, the best of all first.
     pub(super) fn choices(&self, matcher: &Matcher<'_>, node: &Node) -> SmallVec<[Choice; 2]> {
         let mut best = SmallVec::<[Choice; 2]>::new();
-        let mut consider = |choice: Choice| {
-            match best.iter_mut().find(|old| self.result_file(old) == self.result_file(&choice)) {
-                Some(old) if choice.score() < old.score() => *old = choice,
-                Some(_) => {}
-                None => best.push(choice),
-            }
+        let mut consider = |choice: Choice| match best
+            .iter_mut()
+            .find(|old| self.result_file(old) == self.result_file(&choice))
+        {
+            Some(old) if choice.score() < old.score() => *old = choice,
+            Some(_) => {}
+            None => best.push(choice),
         };
         let other_readings: &[Opcode] = match node.opcode {
             Opcode::And => &[Opcode::Zext, Opcode::UExtract, Opcode::Deposit],
@@ -96,15 +104,21 @@ impl Cover<'_> {
             return Err(unsupported(format!("do `{}.{}`", op.opcode.name(), op.ty), op.line));
         };
         let moved = |choice: &Choice| {
-            let (cost, latency) = self.move_price(self.result_file(&best)?, self.result_file(choice)?)?;
+            let (cost, latency) =
+                self.move_price(self.result_file(&best)?, self.result_file(choice)?)?;
             Some(score(best.cost + cost, best.ready + latency))
         };
-        choices.retain(|choice| choice.instr == best.instr || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score() < moved)));
+        choices.retain(|choice| {
+            choice.instr == best.instr
+                || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score() < moved))
+        });
         let class = self.target.instrs[best.instr].class;
         *self.load.entry(class).or_default() += 1.0 / self.target.throughput(class);
         let guard = op.guard.map(|guard| self.guard(guard));
         for choice in choices {
-            let results = self.emit(&choice, guard, |new| (new.access, new.flags) = (op.access, op.flags & vliw_ir::Flags::SPECULATIVE))?;
+            let results = self.emit(&choice, guard, |new| {
+                (new.access, new.flags) = (op.access, op.flags & vliw_ir::Flags::SPECULATIVE)
+            })?;
             if let Some(&generic) = op.results.first() {
                 self.held[generic].push(Held { value: results[0], cost: choice.cost });
             }
@@ -116,7 +130,12 @@ impl Cover<'_> {
     }
 
     /// Appends the chosen instruction, after whatever brings its operands to their registers.
-    pub(super) fn emit(&mut self, choice: &Choice, guard: Option<Guard>, adjust: impl FnOnce(&mut Op)) -> Result<SmallVec<[vliw_ir::Value; 2]>> {
+    pub(super) fn emit(
+        &mut self,
+        choice: &Choice,
+        guard: Option<Guard>,
+        adjust: impl FnOnce(&mut Op),
+    ) -> Result<SmallVec<[vliw_ir::Value; 2]>> {
         let instr = &self.target.instrs[choice.instr];
         let mut op = self.target.new_op(self.function, choice.instr);
         for (spec, leaf) in instr.args.iter().zip(choice.leaves.iter().flatten()) {
@@ -125,7 +144,9 @@ impl Cover<'_> {
         for spec in &instr.results {
             let file = spec.file.expect("a result is a register");
             let is_word = spec.ty != Type::I1 && !self.target.files[file].is_floating();
-            op.results.push(self.function.new_value_in(if is_word { self.target.word } else { spec.ty }, file));
+            op.results.push(
+                self.function.new_value_in(if is_word { self.target.word } else { spec.ty }, file),
+            );
         }
         adjust(&mut op);
         let results = op.results.clone();

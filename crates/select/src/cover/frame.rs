@@ -17,7 +17,9 @@ impl Cover<'_> {
         let mut saved = Vec::new();
         for register in written {
             let is_state = self.function.values[register].reg == window_state;
-            let keeper = state.filter(|_| is_state).unwrap_or_else(|| self.function.new_value_in(self.target.word, self.target.general()));
+            let keeper = state.filter(|_| is_state).unwrap_or_else(|| {
+                self.function.new_value_in(self.target.word, self.target.general())
+            });
             if Some(keeper) != state {
                 self.move_whole(keeper, register)?;
             }
@@ -33,9 +35,16 @@ impl Cover<'_> {
 
     /// The preserved registers that the code writes by name.
     fn written_specials(&self) -> Vec<Value> {
-        let is_preserved = |value: &Value| self.function.values[*value].reg.is_some_and(|reg| self.target.convention.preserved.contains(reg));
+        let is_preserved = |value: &Value| {
+            self.function.values[*value]
+                .reg
+                .is_some_and(|reg| self.target.convention.preserved.contains(reg))
+        };
         let results = self.function.ops().flat_map(|op| op.results.iter().copied());
-        let mut written: Vec<Value> = results.filter(is_preserved).filter(|&value| !self.target.is_constant(self.function, value)).collect();
+        let mut written: Vec<Value> = results
+            .filter(is_preserved)
+            .filter(|&value| !self.target.is_constant(self.function, value))
+            .collect();
         written.sort();
         written.dedup();
         written
@@ -44,7 +53,10 @@ impl Cover<'_> {
     /// Returns the copy of the window state, if the instruction makes one.
     fn open_window(&mut self) -> Result<Option<Value>> {
         let Some(id) = self.target.with_role(Role::Window) else { return Ok(None) };
-        let state = self.target.instrs[id].results.first().map(|_| self.function.new_value_in(self.target.word, self.target.general()));
+        let state = self.target.instrs[id]
+            .results
+            .first()
+            .map(|_| self.function.new_value_in(self.target.word, self.target.general()));
         let op = self.target.role_op(self.function, id, state.as_slice(), &[]);
         self.push(op, None)?;
         Ok(state)
@@ -66,14 +78,22 @@ impl Cover<'_> {
     }
 
     fn move_whole(&mut self, to: Value, from: Value) -> Result<()> {
-        let [from_file, to_file] = [from, to].map(|value| &self.target.files[self.file_of(value)].name);
+        let [from_file, to_file] =
+            [from, to].map(|value| &self.target.files[self.file_of(value)].name);
         let op = self.target.copy(self.function, to, from.into());
-        self.push(op.ok_or_else(|| unsupported(format!("move from the file `{from_file}` to `{to_file}`"), self.line))?, None)
+        self.push(
+            op.ok_or_else(|| {
+                unsupported(format!("move from the file `{from_file}` to `{to_file}`"), self.line)
+            })?,
+            None,
+        )
     }
 
     fn add_epilogue(&mut self, saved: &[(Value, Value)]) -> Result<()> {
         let is_return = |op: &mut Op| op.opcode == Opcode::Return;
-        let Some(mut leave) = self.function.blocks[self.block].ops.pop_if(is_return) else { return Ok(()) };
+        let Some(mut leave) = self.function.blocks[self.block].ops.pop_if(is_return) else {
+            return Ok(());
+        };
         self.line = leave.line;
         for &(register, keeper) in saved {
             self.move_whole(register, keeper)?;
@@ -82,8 +102,13 @@ impl Cover<'_> {
         let convention = &self.target.convention;
         let state = self.target.window.as_ref().and_then(|window| window.state);
         let restores_stack = self.target.with_role(Role::AllocateStack).is_none();
-        let always = convention.link.into_iter().chain(state).chain(restores_stack.then_some(convention.stack_pointer));
-        let always: Vec<Value> = always.map(|reg| self.target.register(self.function, reg)).collect();
+        let always = convention
+            .link
+            .into_iter()
+            .chain(state)
+            .chain(restores_stack.then_some(convention.stack_pointer));
+        let always: Vec<Value> =
+            always.map(|reg| self.target.register(self.function, reg)).collect();
         let others = saved.iter().map(|pair| pair.0).filter(|register| !always.contains(register));
         leave.args.extend(others.chain(always.iter().copied()).map(Operand::Value));
         self.function.blocks[self.block].ops.extend(self.ops.drain(..).chain([leave]));

@@ -78,7 +78,13 @@ struct Cover<'a> {
     width: f32,
 }
 
-pub fn cover(function: &mut Function, target: &Target, order: &[BlockId], bits: &Bits, large_frame: bool) -> Result<()> {
+pub fn cover(
+    function: &mut Function,
+    target: &Target,
+    order: &[BlockId],
+    bits: &Bits,
+    large_frame: bool,
+) -> Result<()> {
     let origins = find_origins(function, order);
     let mut cover = Cover {
         block: function.entry(),
@@ -94,7 +100,8 @@ pub fn cover(function: &mut Function, target: &Target, order: &[BlockId], bits: 
         line: 0,
         ops: Vec::new(),
         load: FxHashMap::default(),
-        length: 0.0, width: target.issue_width() as f32,
+        length: 0.0,
+        width: target.issue_width() as f32,
     };
     for &block in order {
         for &param in &cover.function.blocks[block].params {
@@ -115,9 +122,12 @@ fn find_origins(function: &Function, order: &[BlockId]) -> SecondaryMap<Value, O
             for value in op.uses() {
                 let origin = &mut origins[value];
                 origin.uses += 1;
-                origin.last_use = origin.last_use.max(if origin.block == block { index } else { u32::MAX });
+                origin.last_use =
+                    origin.last_use.max(if origin.block == block { index } else { u32::MAX });
             }
-            for &result in op.results.iter().filter(|&&result| function.values[result].reg.is_none()) {
+            for &result in
+                op.results.iter().filter(|&&result| function.values[result].reg.is_none())
+            {
                 origins[result] = Origin { block, index: Some(index), ..Origin::default() };
             }
         }
@@ -129,7 +139,13 @@ impl Cover<'_> {
     fn block(&mut self, block: BlockId) -> Result<()> {
         self.is_loop = self.function.blocks[block].successors().any(|next| next == block);
         let generic = std::mem::take(&mut self.function.blocks[block].ops);
-        let matcher = Matcher { target: self.target, bits: self.bits, origins: self.origins, block, ops: &generic };
+        let matcher = Matcher {
+            target: self.target,
+            bits: self.bits,
+            origins: self.origins,
+            block,
+            ops: &generic,
+        };
         self.block = block;
         self.length = generic.len() as f32 / (self.width * 1.3);
         self.load.clear();
@@ -144,14 +160,25 @@ impl Cover<'_> {
 
     /// A recurrence sets a loop's speed, so its values count as late. An induction variable's do not.
     fn note_carried(&mut self, matcher: &Matcher<'_>) {
-        let back_edges = matcher.ops.iter().flat_map(|op| &op.edges).filter(|edge| edge.block == self.block);
+        let back_edges =
+            matcher.ops.iter().flat_map(|op| &op.edges).filter(|edge| edge.block == self.block);
         for edge in back_edges {
             for (&param, &arg) in self.function.blocks[self.block].params.iter().zip(&edge.args) {
-                let is_invariant = |step: Operand| step.value().is_none_or(|step| self.origins[step].block != self.block);
+                let is_invariant = |step: Operand| {
+                    step.value().is_none_or(|step| self.origins[step].block != self.block)
+                };
                 let is_induction = matcher.definition(arg).is_none_or(|op| {
-                    op.opcode == Opcode::Load || (op.opcode == Opcode::Add && op.args[0] == param.into() && is_invariant(op.args[1]))
+                    op.opcode == Opcode::Load
+                        || (op.opcode == Opcode::Add
+                            && op.args[0] == param.into()
+                            && is_invariant(op.args[1]))
                 });
-                self.made[param] = Made { block: Some(self.block), index: u32::MAX, ready: if is_induction { 0 } else { CARRIED }, guard: None };
+                self.made[param] = Made {
+                    block: Some(self.block),
+                    index: u32::MAX,
+                    ready: if is_induction { 0 } else { CARRIED },
+                    guard: None,
+                };
             }
         }
     }
@@ -160,7 +187,11 @@ impl Cover<'_> {
         match op.opcode {
             _ if !op.edges.is_empty() => self.transfer(op),
             Opcode::Call | Opcode::Return | Opcode::Trap => self.transfer(op),
-            _ if op.results.first().is_some_and(|&result| self.function.values[result].ty == Type::I1) => {
+            _ if op
+                .results
+                .first()
+                .is_some_and(|&result| self.function.values[result].ty == Type::I1) =>
+            {
                 self.predicate(matcher, op)
             }
             Opcode::Copy => self.fixed_copy(op),
@@ -184,13 +215,17 @@ impl Cover<'_> {
         let mut op = op.clone();
         op.guard = op.guard.map(|guard| self.guard(guard));
         op.flags.remove(Flags::COUNTED);
-        if matches!(op.opcode, Opcode::Call | Opcode::JumpTable) && !matches!(op.args[0], Operand::Symbol(_, 0)) {
+        if matches!(op.opcode, Opcode::Call | Opcode::JumpTable)
+            && !matches!(op.args[0], Operand::Symbol(_, 0))
+        {
             op.args[0] = self.register(op.args[0], self.target.word, self.target.general())?.into();
         }
         for edge in &mut op.edges {
             for (index, arg) in edge.args.iter_mut().enumerate() {
                 let param = self.function.values[self.function.blocks[edge.block].params[index]];
-                *arg = self.register(*arg, param.ty, param.file.expect("parameters have files"))?.into();
+                *arg = self
+                    .register(*arg, param.ty, param.file.expect("parameters have files"))?
+                    .into();
             }
         }
         self.ops.push(op);
@@ -199,7 +234,8 @@ impl Cover<'_> {
 
     /// The machine's guard for a generic one.
     fn guard(&self, guard: Guard) -> Guard {
-        self.truths[guard.value].expect("a predicate is covered before its uses")[usize::from(guard.negated)]
+        self.truths[guard.value].expect("a predicate is covered before its uses")
+            [usize::from(guard.negated)]
     }
 
     fn ready(&self, value: Value) -> u32 {
@@ -224,10 +260,17 @@ impl Cover<'_> {
         let inputs = op.uses().filter(|&value| Some(value) != op.otherwise);
         let start = inputs.map(|value| self.ready(value)).max().unwrap_or(0);
         let kept = op.otherwise.map_or(0, |old| self.ready(old));
-        let guard = op.guard.filter(|_| op.otherwise.is_none() && !op.flags.contains(Flags::CLEARS));
-        for (index, &result) in op.results.iter().enumerate().filter(|(_, result)| self.function.values[**result].reg.is_none()) {
+        let guard =
+            op.guard.filter(|_| op.otherwise.is_none() && !op.flags.contains(Flags::CLEARS));
+        for (index, &result) in op
+            .results
+            .iter()
+            .enumerate()
+            .filter(|(_, result)| self.function.values[**result].reg.is_none())
+        {
             let ready = kept.max(start + self.latency(self.target.producer_class(&op, index)));
-            self.made[result] = Made { block: Some(self.block), index: self.ops.len() as u32, ready, guard };
+            self.made[result] =
+                Made { block: Some(self.block), index: self.ops.len() as u32, ready, guard };
         }
         self.ops.push(op);
         Ok(())

@@ -37,7 +37,15 @@ impl Cover<'_> {
                 return Some((if spec.is_literal(immediate) { 0.1 } else { 0.0 }, 0));
             }
             let is_free = self.constant_register(spec, leaf.operand).is_some();
-            return spec.file.map(|_| if is_free { (0.0, 0) } else if self.is_loop { (0.3, 0) } else { (1.0, 1) });
+            return spec.file.map(|_| {
+                if is_free {
+                    (0.0, 0)
+                } else if self.is_loop {
+                    (0.3, 0)
+                } else {
+                    (1.0, 1)
+                }
+            });
         };
         if let Some([truth, _]) = self.truths[value] {
             return (spec.ty == Type::I1).then_some((0.0, self.ready(truth.value)));
@@ -78,7 +86,13 @@ impl Cover<'_> {
         if let Some([truth, _]) = operand.value().and_then(|value| self.truths[value]) {
             return Ok(self.positive(truth)?.into());
         }
-        let ty = if let Operand::Const(own, _) = operand && own.is_float() { own } else { spec.ty };
+        let ty = if let Operand::Const(own, _) = operand
+            && own.is_float()
+        {
+            own
+        } else {
+            spec.ty
+        };
         Ok(self.register(operand, ty, spec.file.expect("the match was priced"))?.into())
     }
 
@@ -89,14 +103,25 @@ impl Cover<'_> {
         if let Some(source) = source.filter(|&source| self.file_of(source) == file) {
             return Ok(source);
         }
-        let result = self.function.new_value_in(if self.target.files[file].is_floating() { ty } else { self.target.word }, file);
-        let made = source.map(|source| self.made[source]).filter(|made| made.block == Some(self.block));
+        let result = self.function.new_value_in(
+            if self.target.files[file].is_floating() { ty } else { self.target.word },
+            file,
+        );
+        let made =
+            source.map(|source| self.made[source]).filter(|made| made.block == Some(self.block));
         self.copy(result, ty, operand, made.and_then(|made| made.guard), None)?;
         Ok(result)
     }
 
     /// `result = operand`, for a generic operand of type `ty` and a result in any file.
-    pub(super) fn copy(&mut self, result: Value, ty: Type, operand: Operand, guard: Option<Guard>, otherwise: Option<Value>) -> Result<()> {
+    pub(super) fn copy(
+        &mut self,
+        result: Value,
+        ty: Type,
+        operand: Operand,
+        guard: Option<Guard>,
+        otherwise: Option<Value>,
+    ) -> Result<()> {
         let file = self.file_of(result);
         let op = match operand {
             Operand::Value(value) => {
@@ -105,7 +130,12 @@ impl Cover<'_> {
             }
             _ => self.constant(result, ty, operand)?,
         };
-        let lacking = || unsupported(format!("move an {ty} into the file `{}`", self.target.files[file].name), self.line);
+        let lacking = || {
+            unsupported(
+                format!("move an {ty} into the file `{}`", self.target.files[file].name),
+                self.line,
+            )
+        };
         self.push(Op { otherwise, ..op.ok_or_else(lacking)? }, guard)
     }
 
@@ -115,7 +145,9 @@ impl Cover<'_> {
         let ty = if ty == Type::F80 { Type::F64 } else { ty };
         let fixed = constant.bits().and_then(|bits| target.files[file].constant_register(ty, bits));
         let bits = constant.bits().map_or(constant, |bits| Operand::int(word, ty.signed(bits)));
-        if !target.files[file].is_floating() && let Some(op) = target.copy(self.function, result, bits) {
+        if !target.files[file].is_floating()
+            && let Some(op) = target.copy(self.function, result, bits)
+        {
             return Ok(Some(op));
         }
         let source = match (fixed, bits.bits()) {
@@ -148,10 +180,18 @@ impl Cover<'_> {
     }
 
     /// `result = a OP b` on words, where `b` is a constant or a number of the frame.
-    pub(super) fn binary(&mut self, opcode: Opcode, result: Value, a: Value, b: Operand) -> Result<Op> {
+    pub(super) fn binary(
+        &mut self,
+        opcode: Opcode,
+        result: Value,
+        a: Value,
+        b: Operand,
+    ) -> Result<Op> {
         let (target, word) = (self.target, self.target.word);
         let probe = if matches!(b, Operand::Frame(..)) { Operand::int(word, -1) } else { b };
-        if let Some(mut op) = target.single(self.function, (opcode, word), result, &[a.into(), probe]) {
+        if let Some(mut op) =
+            target.single(self.function, (opcode, word), result, &[a.into(), probe])
+        {
             let specs = &target.instr(&op).expect("it is an instruction").args;
             let at = op.args.iter().position(|&arg| arg != a.into()).unwrap_or(1);
             if probe == b || self.immediate(&specs[at], b).is_some() {

@@ -42,10 +42,16 @@ pub struct Relation {
 
 /// The four ways to compute a relation.
 pub fn relations(opcode: Opcode) -> impl Iterator<Item = Relation> {
-    [(false, false), (true, false), (false, true), (true, true)].into_iter().filter_map(move |(swapped, negated)| {
-        let opcode = if swapped { opcode.swapped()? } else { opcode };
-        Some(Relation { opcode: if negated { opcode.negated()? } else { opcode }, swapped, negated })
-    })
+    [(false, false), (true, false), (false, true), (true, true)].into_iter().filter_map(
+        move |(swapped, negated)| {
+            let opcode = if swapped { opcode.swapped()? } else { opcode };
+            Some(Relation {
+                opcode: if negated { opcode.negated()? } else { opcode },
+                swapped,
+                negated,
+            })
+        },
+    )
 }
 
 pub struct Matcher<'a> {
@@ -72,11 +78,17 @@ impl Matcher<'_> {
     pub fn matches(&self, instr: &Instr, node: &Node, mut found: impl FnMut(Leaves)) {
         let Some(Expr::Op { opcode, ty, from, args }) = instr.pattern() else { return };
         let keeps_low_bits = matches!(node.opcode, Add | Sub | Mul | And | Or | Xor);
-        let narrowed = instr.junk_above && keeps_low_bits && node.demanded <= ty.bits() && ty.bits() <= node.ty.bits();
-        let expected = Node { opcode: *opcode, ty: *ty, from: *from, args: SmallVec::new(), demanded: 0 };
+        let narrowed = instr.junk_above
+            && keeps_low_bits
+            && node.demanded <= ty.bits()
+            && ty.bits() <= node.ty.bits();
+        let expected =
+            Node { opcode: *opcode, ty: *ty, from: *from, args: SmallVec::new(), demanded: 0 };
         let operands = match narrowed {
             true => Some(node.args.clone()).filter(|_| node.opcode == *opcode),
-            false => self.view(&expected, node).filter(|_| !instr.junk_above || node.demanded <= ty.bits()),
+            false => self
+                .view(&expected, node)
+                .filter(|_| !instr.junk_above || node.demanded <= ty.bits()),
         };
         let Some(mut operands) = operands else { return };
         let is_access = matches!(opcode, Load | Store);
@@ -85,7 +97,8 @@ impl Matcher<'_> {
             let mut leaves: Leaves = smallvec![None; instr.args.len()];
             let mut state = State { matcher: self, instr, leaves: &mut leaves };
             let matched = if splits {
-                state.address(&args[0], operands[0], attempt) && state.all(&args[1..], &operands[1..], true)
+                state.address(&args[0], operands[0], attempt)
+                    && state.all(&args[1..], &operands[1..], true)
             } else {
                 if attempt == 1 {
                     operands.swap(0, 1);
@@ -107,7 +120,10 @@ impl Matcher<'_> {
             return None;
         }
         let (source, position, length) = match expected.opcode {
-            Zext => return (self.masked(node)? == expected.from.bits()).then(|| smallvec![node.args[0]]),
+            Zext => {
+                return (self.masked(node)? == expected.from.bits())
+                    .then(|| smallvec![node.args[0]]);
+            }
             UExtract => self.unsigned_field(node)?,
             SExtract => self.signed_field(node)?,
             Deposit => self.deposit(node)?,
@@ -126,12 +142,15 @@ impl Matcher<'_> {
     /// The operand and count of a whole-word shift by a constant.
     fn shift(&self, node: &Node, opcodes: &[Opcode]) -> Option<(Operand, u32)> {
         let is_shift = opcodes.contains(&node.opcode) && node.ty == self.target.word;
-        let count = is_shift.then(|| node.args[1].bits())?.filter(|&count| count < node.ty.bits().into())?;
+        let count = is_shift
+            .then(|| node.args[1].bits())?
+            .filter(|&count| count < node.ty.bits().into())?;
         Some((node.args[0], count as u32))
     }
 
     fn below(&self, operand: Operand) -> Option<Node> {
-        let is_foldable = |op: &&Op| op.opcode.is_pure() && op.opcode != Copy && op.results.len() == 1;
+        let is_foldable =
+            |op: &&Op| op.opcode.is_pure() && op.opcode != Copy && op.results.len() == 1;
         self.definition(operand).filter(is_foldable).map(|op| self.node(op))
     }
 
@@ -191,7 +210,9 @@ impl State<'_> {
         let Expr::Op { args, ty, .. } = sum else { return false };
         let (mut parts, is_owned) = match self.matcher.below(address) {
             _ if attempt >= 2 => ([address, Operand::int(*ty, 0)], true),
-            Some(node) if (node.opcode, node.ty) == (Add, *ty) => ([node.args[0], node.args[1]], self.is_single(address)),
+            Some(node) if (node.opcode, node.ty) == (Add, *ty) => {
+                ([node.args[0], node.args[1]], self.is_single(address))
+            }
             _ => return false,
         };
         parts.rotate_left(attempt % 2);
@@ -208,27 +229,45 @@ impl State<'_> {
             Expr::Input(index) => {
                 let spec = &self.instr.args[*index];
                 let leaf = self.leaves[*index].get_or_insert(Leaf { operand, is_owned });
-                leaf.operand == operand && (spec.file.is_some() || spec.immediate(operand).is_some())
+                leaf.operand == operand
+                    && (spec.file.is_some() || spec.immediate(operand).is_some())
             }
-            Expr::Const(Operand::Const(ty, bits)) => operand.bits().is_some_and(|own| (own ^ bits) & ty.mask() == 0),
+            Expr::Const(Operand::Const(ty, bits)) => {
+                operand.bits().is_some_and(|own| (own ^ bits) & ty.mask() == 0)
+            }
             Expr::Op { opcode, ty, from, args } => {
-                let expected = Node { opcode: *opcode, ty: *ty, from: *from, args: SmallVec::new(), demanded: 0 };
+                let expected = Node {
+                    opcode: *opcode,
+                    ty: *ty,
+                    from: *from,
+                    args: SmallVec::new(),
+                    demanded: 0,
+                };
                 self.inner(expected, args, operand, is_owned)
             }
             _ => false,
         }
     }
 
-    fn inner(&mut self, mut expected: Node, exprs: &[Expr], operand: Operand, is_owned: bool) -> bool {
+    fn inner(
+        &mut self,
+        mut expected: Node,
+        exprs: &[Expr],
+        operand: Operand,
+        is_owned: bool,
+    ) -> bool {
         let is_extension = matches!(expected.opcode, Sext | Zext);
         if is_extension {
             expected.ty = self.matcher.target.word;
         }
-        let viewed = self.matcher.below(operand).and_then(|node| self.matcher.view(&expected, &node));
+        let viewed =
+            self.matcher.below(operand).and_then(|node| self.matcher.view(&expected, &node));
         let Some(mut operands) = viewed else {
             let width = self.matcher.bits.width(operand);
             let significant = if expected.opcode == Sext { width.signed } else { width.unsigned };
-            return is_extension && u32::from(significant) <= expected.from.bits() && self.one(&exprs[0], operand, is_owned);
+            return is_extension
+                && u32::from(significant) <= expected.from.bits()
+                && self.one(&exprs[0], operand, is_owned);
         };
         let before = self.leaves.clone();
         if self.all(exprs, &operands, is_owned) {
@@ -244,11 +283,18 @@ impl State<'_> {
 
 impl Matcher<'_> {
     /// Matches a part of an instruction against a relation whose operands are taken in `order`.
-    pub fn relation_leaves(&self, instr: &Instr, part: &Expr, node: &Node, order: [usize; 2]) -> Option<Leaves> {
+    pub fn relation_leaves(
+        &self,
+        instr: &Instr,
+        part: &Expr,
+        node: &Node,
+        order: [usize; 2],
+    ) -> Option<Leaves> {
         let Expr::Op { opcode, ty, args, .. } = part else { return None };
         let mut leaves: Leaves = smallvec![None; instr.args.len()];
         let mut state = State { matcher: self, instr, leaves: &mut leaves };
-        let matched = (*opcode, *ty) == (node.opcode, node.ty) && state.all(args, &order.map(|index| node.args[index]), true);
+        let matched = (*opcode, *ty) == (node.opcode, node.ty)
+            && state.all(args, &order.map(|index| node.args[index]), true);
         matched.then_some(leaves)
     }
 }

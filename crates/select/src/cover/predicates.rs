@@ -35,21 +35,26 @@ fn shifted(node: &Node) -> Option<Node> {
         Uge => (Ugt, -1, 0),
         _ => return None,
     };
-    let args = [node.args[0], Operand::int(ty, (bits as i64).wrapping_add(step))].into_iter().collect();
+    let args =
+        [node.args[0], Operand::int(ty, (bits as i64).wrapping_add(step))].into_iter().collect();
     (bits != end).then_some(Node { opcode, args, ..*node })
 }
 
 impl Cover<'_> {
     pub(super) fn predicate(&mut self, matcher: &Matcher<'_>, op: &Op) -> Result<()> {
-        let literal = |arg: Operand| Guard::when(arg.value().expect("constant operands were folded"));
+        let literal =
+            |arg: Operand| Guard::when(arg.value().expect("constant operands were folded"));
         let truths = match op.opcode {
             Copy => self.constant_truths(op.args[0].bits() == Some(1))?,
             Xor => flipped(self.truths_of(literal(op.args[0])), true),
             And | Or => {
-                let [a, b] = [0, 1].map(|index| Guard { negated: op.opcode == Or, ..literal(op.args[index]) });
+                let [a, b] = [0, 1]
+                    .map(|index| Guard { negated: op.opcode == Or, ..literal(op.args[index]) });
                 flipped(self.conjunction(matcher, a, b)?, op.opcode == Or)
             }
-            _ => self.compare(matcher, &matcher.node(op), op.guard.map(|guard| self.guard(guard)))?,
+            _ => {
+                self.compare(matcher, &matcher.node(op), op.guard.map(|guard| self.guard(guard)))?
+            }
         };
         self.truths[op.result()] = Some(truths);
         Ok(())
@@ -62,7 +67,9 @@ impl Cover<'_> {
     /// The best instruction for a relation, and whether it computes the negation.
     fn best_compare(&self, matcher: &Matcher<'_>, node: &Node) -> Option<(Choice, bool)> {
         let mut best: Option<(Choice, bool)> = None;
-        for node in [node.clone()].into_iter().chain(shifted(node)).chain(self.bit_test(matcher, node)) {
+        for node in
+            [node.clone()].into_iter().chain(shifted(node)).chain(self.bit_test(matcher, node))
+        {
             for form in relations(node.opcode) {
                 let mut node = Node { opcode: form.opcode, ..node.clone() };
                 node.args.rotate_left(form.swapped.into());
@@ -81,10 +88,19 @@ impl Cover<'_> {
         let is_exact = u32::from(matcher.bits.width(node.args[0]).unsigned) <= node.ty.bits();
         let is_test = matches!(node.opcode, Eq | Ne) && node.args[1].bits() == Some(0);
         let word = self.target.word;
-        (is_test && is_exact && node.ty != word).then(|| Node { ty: word, from: word, ..node.clone() })
+        (is_test && is_exact && node.ty != word).then(|| Node {
+            ty: word,
+            from: word,
+            ..node.clone()
+        })
     }
 
-    fn compare(&mut self, matcher: &Matcher<'_>, node: &Node, guard: Option<Guard>) -> Result<Truths> {
+    fn compare(
+        &mut self,
+        matcher: &Matcher<'_>,
+        node: &Node,
+        guard: Option<Guard>,
+    ) -> Result<Truths> {
         let lacking = || unsupported(format!("do `{}.{}`", node.opcode.name(), node.ty), self.line);
         let (choice, negated) = self.best_compare(matcher, node).ok_or_else(lacking)?;
         let truths = match self.emit(&choice, guard, |_| {})?[..] {
@@ -100,11 +116,19 @@ impl Cover<'_> {
     }
 
     fn new_predicate(&mut self) -> Value {
-        self.function.new_value_in(Type::I1, self.target.home(Type::I1).expect("every machine has predicates"))
+        self.function.new_value_in(
+            Type::I1,
+            self.target.home(Type::I1).expect("every machine has predicates"),
+        )
     }
 
     /// A predicate that is `truth` if `guard` holds; else `otherwise`, or cleared if it can be.
-    fn set(&mut self, truth: bool, guard: Option<Guard>, otherwise: Option<Value>) -> Result<Value> {
+    fn set(
+        &mut self,
+        truth: bool,
+        guard: Option<Guard>,
+        otherwise: Option<Value>,
+    ) -> Result<Value> {
         let result = self.new_predicate();
         let op = self.target.copy(self.function, result, Operand::bool(truth));
         let op = op.ok_or_else(|| unsupported("set a predicate to a constant", self.line))?;
@@ -113,7 +137,14 @@ impl Cover<'_> {
     }
 
     pub(super) fn with_complement(&mut self, truth: Guard) -> Result<Truths> {
-        Ok([truth, if self.target.negates_guards() { !truth } else { Guard::when(self.complement(truth.value)?) }])
+        Ok([
+            truth,
+            if self.target.negates_guards() {
+                !truth
+            } else {
+                Guard::when(self.complement(truth.value)?)
+            },
+        ])
     }
 
     fn complement(&mut self, predicate: Value) -> Result<Value> {
@@ -139,17 +170,20 @@ impl Cover<'_> {
         let input = |expr: &Expr, negated: bool| match (expr.negates(), expr) {
             (Some(&Expr::Input(index)), _) if negated => Some(index),
             (_, &Expr::Input(index)) if !negated => Some(index),
-            (_, Expr::Op { opcode: Copy, args, .. }) if !negated && args[0] != Expr::Output(0) => match args[0] {
-                Expr::Input(index) => Some(index),
-                _ => None,
-            },
+            (_, Expr::Op { opcode: Copy, args, .. }) if !negated && args[0] != Expr::Output(0) => {
+                match args[0] {
+                    Expr::Input(index) => Some(index),
+                    _ => None,
+                }
+            }
             _ => None,
         };
         let found = self.target.rooted_at(opcode).iter().find_map(|&id| {
             let instr = &self.target.instrs[id];
             let Expr::Op { ty: Type::I1, args, .. } = instr.pattern()? else { return None };
             let is_two_input = (input(&args[0], a.negated)?, input(&args[1], b.negated)?) == (0, 1);
-            (is_two_input && instr.results.len() == 1 && instr.results[0].tied.is_none()).then_some(id)
+            (is_two_input && instr.results.len() == 1 && instr.results[0].tied.is_none())
+                .then_some(id)
         });
         let Some(id) = found else { return Ok(None) };
         let (result, mut op) = (self.new_predicate(), self.target.new_op(self.function, id));
@@ -160,7 +194,12 @@ impl Cover<'_> {
     }
 
     /// `a` and `b`, for generic guards; `b` may be undefined when `a` is false.
-    pub(super) fn conjunction(&mut self, matcher: &Matcher<'_>, a: Guard, b: Guard) -> Result<Truths> {
+    pub(super) fn conjunction(
+        &mut self,
+        matcher: &Matcher<'_>,
+        a: Guard,
+        b: Guard,
+    ) -> Result<Truths> {
         let ([a_true, a_false], [b_true, b_false]) = (self.truths_of(a), self.truths_of(b));
         if let Some(both) = self.logic(And, a_true, b_true)? {
             return self.with_complement(Guard::when(both));
@@ -201,14 +240,24 @@ impl Cover<'_> {
     fn tested(&self, matcher: &Matcher<'_>, generic: Guard) -> Option<(Node, Option<Guard>)> {
         let op = matcher.definition(generic.value.into())?;
         if op.opcode == Xor {
-            return self.tested(matcher, Guard { value: op.args[0].value()?, negated: !generic.negated });
+            return self
+                .tested(matcher, Guard { value: op.args[0].value()?, negated: !generic.negated });
         }
-        let opcode = if generic.negated { op.opcode.negated()? } else { Some(op.opcode).filter(|own| own.is_compare())? };
+        let opcode = if generic.negated {
+            op.opcode.negated()?
+        } else {
+            Some(op.opcode).filter(|own| own.is_compare())?
+        };
         Some((Node { opcode, ..matcher.node(op) }, op.guard))
     }
 
     /// `guard` and a compare, as that compare clearing its results under a false guard.
-    fn guarded_compare(&mut self, matcher: &Matcher<'_>, guard: Guard, generic: Guard) -> Result<Option<Guard>> {
+    fn guarded_compare(
+        &mut self,
+        matcher: &Matcher<'_>,
+        guard: Guard,
+        generic: Guard,
+    ) -> Result<Option<Guard>> {
         let Some((node, _)) = self.tested(matcher, generic) else { return Ok(None) };
         let Some((choice, negated)) = self.best_compare(matcher, &node) else { return Ok(None) };
         let instr = &self.target.instrs[choice.instr];
@@ -219,14 +268,29 @@ impl Cover<'_> {
     }
 
     /// `so_far` or a guard, by an accumulating compare if there is one, since those share a cycle.
-    fn accumulate(&mut self, matcher: &Matcher<'_>, so_far: Value, generic: Guard, guard: Guard) -> Result<Value> {
+    fn accumulate(
+        &mut self,
+        matcher: &Matcher<'_>,
+        so_far: Value,
+        generic: Guard,
+        guard: Guard,
+    ) -> Result<Value> {
         let (word, zero) = (self.target.word, Operand::int(self.target.word, 0));
-        let always = Node { opcode: Eq, ty: word, from: word, args: [zero, zero].into_iter().collect(), demanded: 1 };
+        let always = Node {
+            opcode: Eq,
+            ty: word,
+            from: word,
+            args: [zero, zero].into_iter().collect(),
+            demanded: 1,
+        };
         let tested = self.tested(matcher, generic).filter(|(_, own_guard)| own_guard.is_none());
-        for (node, guard) in tested.map(|(node, _)| (node, None)).into_iter().chain([(always, Some(guard))]) {
+        for (node, guard) in
+            tested.map(|(node, _)| (node, None)).into_iter().chain([(always, Some(guard))])
+        {
             let Some(choice) = self.accumulating(matcher, &node) else { continue };
             let instr = &self.target.instrs[choice.instr];
-            let (result, mut op) = (self.new_predicate(), self.target.new_op(self.function, choice.instr));
+            let (result, mut op) =
+                (self.new_predicate(), self.target.new_op(self.function, choice.instr));
             op.args.push(so_far.into());
             for (spec, leaf) in instr.args.iter().zip(&choice.leaves).skip(1) {
                 op.args.push(self.operand(spec, leaf.expect("the match is complete").operand)?);
@@ -241,13 +305,24 @@ impl Cover<'_> {
 
     /// An instruction `p = or(p, RELATION)` for `node`.
     fn accumulating(&self, matcher: &Matcher<'_>, node: &Node) -> Option<Choice> {
-        let orders = [[0, 1], [1, 0]].into_iter().take(1 + usize::from(node.opcode.commutes(node.ty)));
-        let pairs = orders.flat_map(|order| self.target.rooted_at(Or).iter().map(move |&id| (id, order)));
+        let orders =
+            [[0, 1], [1, 0]].into_iter().take(1 + usize::from(node.opcode.commutes(node.ty)));
+        let pairs =
+            orders.flat_map(|order| self.target.rooted_at(Or).iter().map(move |&id| (id, order)));
         let choices = pairs.filter_map(|(id, order)| {
             let instr = &self.target.instrs[id];
-            let Expr::Op { args, .. } = instr.pattern().filter(|_| instr.results[0].tied == Some(0))? else { return None };
+            let Expr::Op { args, .. } =
+                instr.pattern().filter(|_| instr.results[0].tied == Some(0))?
+            else {
+                return None;
+            };
             let leaves = matcher.relation_leaves(instr, &args[1], node, order)?;
-            let prices = instr.args.iter().zip(&leaves).skip(1).map(|(spec, leaf)| Some(self.supply(spec, (*leaf)?)?.0));
+            let prices = instr
+                .args
+                .iter()
+                .zip(&leaves)
+                .skip(1)
+                .map(|(spec, leaf)| Some(self.supply(spec, (*leaf)?)?.0));
             Some(Choice { instr: id, cost: prices.sum::<Option<f32>>()?, leaves, ready: 0 })
         });
         choices.min_by(|a, b| a.cost.total_cmp(&b.cost))
@@ -264,13 +339,27 @@ impl Cover<'_> {
             }
         }
         let result = self.function.new_value_in(word, target.general());
-        let op = target.single(self.function, (Select, word), result, &[guard.value.into(), arms[0], arms[1]]);
-        self.push(op.ok_or_else(|| unsupported("combine predicates: it needs guards or a select", self.line))?, None)?;
+        let op = target.single(
+            self.function,
+            (Select, word),
+            result,
+            &[guard.value.into(), arms[0], arms[1]],
+        );
+        self.push(
+            op.ok_or_else(|| {
+                unsupported("combine predicates: it needs guards or a select", self.line)
+            })?,
+            None,
+        )?;
         Ok(result)
     }
 
     fn in_word(&mut self, guard: Guard) -> Result<Value> {
-        self.choose_word(guard, Operand::int(self.target.word, 1), Operand::int(self.target.word, 0))
+        self.choose_word(
+            guard,
+            Operand::int(self.target.word, 1),
+            Operand::int(self.target.word, 0),
+        )
     }
 
     fn out_of_word(&mut self, word: Value) -> Result<Value> {

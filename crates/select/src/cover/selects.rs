@@ -41,18 +41,31 @@ impl Cover<'_> {
     }
 
     /// The machine's select, with the arms swapped if the condition is held negated.
-    fn own_select(&self, matcher: &Matcher<'_>, condition: Guard, node: &mut super::pattern::Node) -> Option<(super::choose::Choice, Guard)> {
+    fn own_select(
+        &self,
+        matcher: &Matcher<'_>,
+        condition: Guard,
+        node: &mut super::pattern::Node,
+    ) -> Option<(super::choose::Choice, Guard)> {
         let truth = self.guard(condition);
         node.args[1..].rotate_left(truth.negated.into());
         Some((self.choices(matcher, node).into_iter().next()?, Guard::when(truth.value)))
     }
 
     /// The guard under which one arm is picked. A compare that has the select's guard clears itself.
-    fn arm_guard(&mut self, matcher: &Matcher<'_>, outer: Option<Guard>, sense: Guard) -> Result<Guard> {
+    fn arm_guard(
+        &mut self,
+        matcher: &Matcher<'_>,
+        outer: Option<Guard>,
+        sense: Guard,
+    ) -> Result<Guard> {
         let Some(outer) = outer else { return Ok(self.guard(sense)) };
         let (inner, made) = (self.guard(sense), self.made[self.guard(sense).value]);
-        let compare = (made.block == Some(self.block)).then(|| self.ops.get(made.index as usize)).flatten();
-        let clears = |op: &Op| op.flags.contains(vliw_ir::Flags::CLEARS) && op.guard == Some(self.guard(outer));
+        let compare =
+            (made.block == Some(self.block)).then(|| self.ops.get(made.index as usize)).flatten();
+        let clears = |op: &Op| {
+            op.flags.contains(vliw_ir::Flags::CLEARS) && op.guard == Some(self.guard(outer))
+        };
         if !inner.negated && compare.is_some_and(clears) {
             return Ok(inner);
         }
@@ -61,30 +74,49 @@ impl Cover<'_> {
 
     fn arm(&self, operand: Operand, guard: Guard, file: FileId, index: u32) -> Arm {
         let origin = operand.value().map(|value| self.origins[value]);
-        let held = operand.value().and_then(|value| self.held[value].iter().find(|held| self.file_of(held.value) == file));
-        let is_last = origin.is_some_and(|origin| origin.block == self.block && origin.last_use == index);
+        let held = operand.value().and_then(|value| {
+            self.held[value].iter().find(|held| self.file_of(held.value) == file)
+        });
+        let is_last =
+            origin.is_some_and(|origin| origin.block == self.block && origin.last_use == index);
         let dying = held.map(|held| held.value).filter(|_| is_last);
         let is_only = origin.is_some_and(|origin| origin.uses == 1 && origin.index.is_some());
         let foldable = dying.filter(|_| is_only).map(|value| self.made[value].index as usize);
-        Arm { operand, guard, dying, foldable: foldable.filter(|&at| self.can_fold(&self.ops[at], guard)) }
+        Arm {
+            operand,
+            guard,
+            dying,
+            foldable: foldable.filter(|&at| self.can_fold(&self.ops[at], guard)),
+        }
     }
 
     /// Whether `op` can wait for `guard` and finish no later than it and a guarded copy would.
     fn can_fold(&self, op: &Op, guard: Guard) -> bool {
         let Some(instr) = self.target.instr(op) else { return false };
-        let is_simple = !instr.may_fault && op.otherwise.is_none() && op.results.len() == 1 && !instr.is_copy();
+        let is_simple =
+            !instr.may_fault && op.otherwise.is_none() && op.results.len() == 1 && !instr.is_copy();
         let file = self.file_of(op.result());
-        let copy = self.target.move_between(file, file).map_or(1, |id| self.latency(self.target.instrs[id].class));
+        let copy = self
+            .target
+            .move_between(file, file)
+            .map_or(1, |id| self.latency(self.target.instrs[id].class));
         let (decided, computed) = (self.ready(guard.value), self.ready(op.result()));
         let folded = computed.max(decided + self.latency(instr.class));
         is_simple && self.target.is_guardable(op) && folded <= computed.max(decided) + copy
     }
 
     /// Writes one arm first and the other over it.
-    fn merge(&mut self, mut arms: [Arm; 2], ty: Type, file: FileId, outer: Option<Guard>) -> Result<Value> {
+    fn merge(
+        &mut self,
+        mut arms: [Arm; 2],
+        ty: Type,
+        file: FileId,
+        outer: Option<Guard>,
+    ) -> Result<Value> {
         let saved = |under: &Arm, over: &Arm| {
             let is_constant = under.operand.value().is_none();
-            2 * (u32::from(under.dying.is_some()) + u32::from(over.foldable.is_some())) + u32::from(is_constant)
+            2 * (u32::from(under.dying.is_some()) + u32::from(over.foldable.is_some()))
+                + u32::from(is_constant)
         };
         let time = |arm: &Arm| arm.dying.map_or(0, |value| self.ready(value));
         let (kept, swapped) = (saved(&arms[0], &arms[1]), saved(&arms[1], &arms[0]));
@@ -104,7 +136,11 @@ impl Cover<'_> {
         let result = self.function.new_value_in(ty, file);
         match over.foldable {
             Some(at) => {
-                let mut op = Op { id: self.function.new_op_id(), otherwise: Some(first), ..self.ops[at].clone() };
+                let mut op = Op {
+                    id: self.function.new_op_id(),
+                    otherwise: Some(first),
+                    ..self.ops[at].clone()
+                };
                 op.results[0] = result;
                 self.push(op, Some(over.guard))?;
             }

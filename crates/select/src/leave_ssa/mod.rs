@@ -49,7 +49,9 @@ fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
         let body = &function.blocks[block];
         let is_loop = body.successors().any(|next| next == block);
         rare.extend(vliw_cfg::edges(function, block).filter_map(|(at, edge)| {
-            let is_rare = is_loop || (body.ops[at.op].guard.is_some() && edge.probability.is_some_and(|chance| chance < RARE));
+            let is_rare = is_loop
+                || (body.ops[at.op].guard.is_some()
+                    && edge.probability.is_some_and(|chance| chance < RARE));
             (is_rare && edge.block != block && !edge.args.is_empty()).then_some(at)
         }));
     }
@@ -64,7 +66,11 @@ fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
         }
         stubs.push((at.block, stub));
     }
-    function.layout = layout.into_iter().flat_map(|block| [block].into_iter().chain(follower[block])).chain(cold).collect();
+    function.layout = layout
+        .into_iter()
+        .flat_map(|block| [block].into_iter().chain(follower[block]))
+        .chain(cold)
+        .collect();
     stubs
 }
 
@@ -77,32 +83,54 @@ fn bypass_empty(function: &mut Function, stubs: &[(BlockId, BlockId)]) {
         }
     }
     function.layout.retain(|&block| bypass[block].is_none());
-    function.for_each_op_mut(|op| op.edges.iter_mut().for_each(|edge| edge.block = bypass[edge.block].unwrap_or(edge.block)));
+    function.for_each_op_mut(|op| {
+        op.edges.iter_mut().for_each(|edge| edge.block = bypass[edge.block].unwrap_or(edge.block))
+    });
 }
 
 /// The pairs of a result and the value that its register must hold beforehand.
 fn ties<'a>(target: &'a Target, op: &'a Op) -> impl Iterator<Item = (Value, Value)> + 'a {
-    let tied = target.ties(op).filter_map(|(result, arg)| Some((op.results[result], op.args[arg].value()?)));
+    let tied = target
+        .ties(op)
+        .filter_map(|(result, arg)| Some((op.results[result], op.args[arg].value()?)));
     tied.chain(op.otherwise.map(|old| (op.result(), old)))
 }
 
-fn rewrite(function: &mut Function, target: &Target, block: BlockId, carriers: &SecondaryMap<Value, Value>, classes: &mut Classes) -> Result<Vec<Op>> {
+fn rewrite(
+    function: &mut Function,
+    target: &Target,
+    block: BlockId,
+    carriers: &SecondaryMap<Value, Value>,
+    classes: &mut Classes,
+) -> Result<Vec<Op>> {
     let mut out = Output { ops: Vec::new(), guards: Default::default(), target };
     let old = std::mem::take(&mut function.blocks[block].ops);
-    let arrivals = function.blocks[block].params.iter().map(|&param| (param, carriers[param])).collect();
+    let arrivals =
+        function.blocks[block].params.iter().map(|&param| (param, carriers[param])).collect();
     out.parallel_copy(function, classes, arrivals, old[0].line)?;
     for mut op in old {
         let mut copies: Copies = ties(target, &op).collect();
         for edge in &mut op.edges {
             let params = &function.blocks[edge.block].params;
-            copies.extend(params.iter().zip(edge.args.drain(..)).filter_map(|(&param, arg)| Some((carriers[param], arg.value()?))));
+            copies.extend(
+                params
+                    .iter()
+                    .zip(edge.args.drain(..))
+                    .filter_map(|(&param, arg)| Some((carriers[param], arg.value()?))),
+            );
         }
         out.parallel_copy(function, classes, copies, op.line)?;
         for (result, arg) in target.ties(&op) {
             op.args[arg] = Operand::Value(op.results[result]);
         }
-        let is_partial = op.otherwise.is_none() && target.ties(&op).next().is_none() && !op.flags.contains(vliw_ir::Flags::CLEARS);
-        out.guards.extend(op.guard.filter(|_| is_partial && !op.results.is_empty()).map(|guard| (op.result(), guard)));
+        let is_partial = op.otherwise.is_none()
+            && target.ties(&op).next().is_none()
+            && !op.flags.contains(vliw_ir::Flags::CLEARS);
+        out.guards.extend(
+            op.guard
+                .filter(|_| is_partial && !op.results.is_empty())
+                .map(|guard| (op.result(), guard)),
+        );
         op.otherwise = None;
         op.map_values(|value| classes.leader(value));
         out.ops.push(op);
@@ -119,21 +147,36 @@ struct Output<'a> {
 
 impl Output<'_> {
     /// Orders simultaneous copies so that none overwrites the source of a later one.
-    fn parallel_copy(&mut self, function: &mut Function, classes: &mut Classes, copies: Copies, line: u32) -> Result<()> {
-        let renamed = copies.iter().map(|&(to, from)| (classes.leader(to), classes.leader(from), self.guards.get(&from).copied()));
+    fn parallel_copy(
+        &mut self,
+        function: &mut Function,
+        classes: &mut Classes,
+        copies: Copies,
+        line: u32,
+    ) -> Result<()> {
+        let renamed = copies.iter().map(|&(to, from)| {
+            (classes.leader(to), classes.leader(from), self.guards.get(&from).copied())
+        });
         let mut waiting: Vec<_> = renamed.filter(|copy| copy.0 != copy.1).collect();
         while !waiting.is_empty() {
-            let free = waiting.iter().position(|copy| waiting.iter().all(|other| other.1 != copy.0));
+            let free =
+                waiting.iter().position(|copy| waiting.iter().all(|other| other.1 != copy.0));
             let (to, from, guard) = match free {
                 Some(index) => waiting.remove(index),
                 None => {
                     let (_, from, guard) = waiting[0];
                     let spare = function.new_value_like(from);
-                    waiting.iter_mut().filter(|copy| copy.1 == from).for_each(|copy| copy.1 = spare);
+                    waiting
+                        .iter_mut()
+                        .filter(|copy| copy.1 == from)
+                        .for_each(|copy| copy.1 = spare);
                     (spare, from, guard)
                 }
             };
-            let copy = self.target.copy(function, to, from.into()).ok_or_else(|| unsupported("copy a register", line))?;
+            let copy = self
+                .target
+                .copy(function, to, from.into())
+                .ok_or_else(|| unsupported("copy a register", line))?;
             let guard = copy.guard.or(guard.filter(|_| self.target.is_guardable(&copy)));
             self.ops.push(Op { guard, line, ..copy });
         }

@@ -41,8 +41,17 @@ pub struct Classes {
 }
 
 impl Classes {
-    pub fn new(function: &Function, target: &Target, points: &Points, carriers: &SecondaryMap<Value, Value>) -> Classes {
-        let mut classes = Classes { leaders: SecondaryMap::new(), ranges: FxHashMap::default(), copies: Vec::new() };
+    pub fn new(
+        function: &Function,
+        target: &Target,
+        points: &Points,
+        carriers: &SecondaryMap<Value, Value>,
+    ) -> Classes {
+        let mut classes = Classes {
+            leaders: SecondaryMap::new(),
+            ranges: FxHashMap::default(),
+            copies: Vec::new(),
+        };
         for &block in &function.layout {
             let (body, start) = (&function.blocks[block], points.starts[block]);
             for &param in &body.params {
@@ -50,10 +59,16 @@ impl Classes {
                 classes.hold(carriers[param], start..start + 1, param);
             }
             for (at, op) in (start + 4..).step_by(4).zip(&body.ops) {
-                let passed = op.edges.iter().flat_map(|edge| function.blocks[edge.block].params.iter().zip(&edge.args));
-                let passed = passed.filter_map(|(&param, arg)| Some((carriers[param], arg.value()?, 1.0)));
+                let passed = op
+                    .edges
+                    .iter()
+                    .flat_map(|edge| function.blocks[edge.block].params.iter().zip(&edge.args));
+                let passed =
+                    passed.filter_map(|(&param, arg)| Some((carriers[param], arg.value()?, 1.0)));
                 // A tie that fails lengthens a chain of guarded writes, so ties go first.
-                for (to, from, weight) in passed.chain(ties(target, op).map(|(to, from)| (to, from, 2.0))) {
+                for (to, from, weight) in
+                    passed.chain(ties(target, op).map(|(to, from)| (to, from, 2.0)))
+                {
                     classes.add_copy(function, body.frequency * weight, to, from);
                     classes.hold(to, at + 1..at + 2, from);
                 }
@@ -75,16 +90,46 @@ impl Classes {
     }
 
     /// Walks up from each use to the definition (Appel, "Modern Compiler Implementation", 19.6).
-    fn add_live_ranges(&mut self, function: &Function, target: &Target, points: &Points, carriers: &SecondaryMap<Value, Value>) {
+    fn add_live_ranges(
+        &mut self,
+        function: &Function,
+        target: &Target,
+        points: &Points,
+        carriers: &SecondaryMap<Value, Value>,
+    ) {
         let (mut definitions, mut uses) = (Vec::new(), Vec::new());
         for &block in &function.layout {
             let (body, start) = (&function.blocks[block], points.starts[block]);
-            definitions.extend(body.params.iter().filter(|&&param| carriers[param] != param).map(|&param| (param, block, start + 1)));
+            definitions.extend(
+                body.params
+                    .iter()
+                    .filter(|&&param| carriers[param] != param)
+                    .map(|&param| (param, block, start + 1)),
+            );
             for (at, op) in (start + 4..).step_by(4).zip(&body.ops) {
-                let copied = |value: Value| op.args.iter().enumerate().all(|(index, arg)| arg.value() != Some(value) || target.ties(op).any(|tie| tie.1 == index));
-                let end = |value: Value| at + if copied(value) && op.guard.is_none_or(|guard| guard.value != value) { 1 } else { 2 };
-                uses.extend(op.uses().filter(|value| self.ranges.contains_key(value)).map(|value| (value, (block, end(value)))));
-                definitions.extend(op.results.iter().filter(|result| self.ranges.contains_key(result)).map(|&result| (result, block, at + 2)));
+                let copied = |value: Value| {
+                    op.args.iter().enumerate().all(|(index, arg)| {
+                        arg.value() != Some(value) || target.ties(op).any(|tie| tie.1 == index)
+                    })
+                };
+                let end = |value: Value| {
+                    at + if copied(value) && op.guard.is_none_or(|guard| guard.value != value) {
+                        1
+                    } else {
+                        2
+                    }
+                };
+                uses.extend(
+                    op.uses()
+                        .filter(|value| self.ranges.contains_key(value))
+                        .map(|value| (value, (block, end(value)))),
+                );
+                definitions.extend(
+                    op.results
+                        .iter()
+                        .filter(|result| self.ranges.contains_key(result))
+                        .map(|&result| (result, block, at + 2)),
+                );
             }
         }
         let uses = Groups::new(&uses);
@@ -94,7 +139,11 @@ impl Classes {
             let ranges = self.ranges.entry(value).or_default();
             insert(ranges, defined, (defined + 1, value));
             while let Some((block, end)) = pending.pop() {
-                insert(ranges, if block == home { defined } else { points.starts[block] }, (end, value));
+                insert(
+                    ranges,
+                    if block == home { defined } else { points.starts[block] },
+                    (end, value),
+                );
                 if block != home && entered[block].replace(value) != Some(value) {
                     pending.extend(&points.entries[block]);
                 }
@@ -130,12 +179,22 @@ impl Classes {
     }
 }
 
-fn overlapping(ranges: &Ranges, start: u32, end: u32) -> impl Iterator<Item = (u32, (u32, Value))> + '_ {
-    ranges.range(..end).rev().map(|(&start, &range)| (start, range)).take_while(move |(_, range)| range.0 > start)
+fn overlapping(
+    ranges: &Ranges,
+    start: u32,
+    end: u32,
+) -> impl Iterator<Item = (u32, (u32, Value))> + '_ {
+    ranges
+        .range(..end)
+        .rev()
+        .map(|(&start, &range)| (start, range))
+        .take_while(move |(_, range)| range.0 > start)
 }
 
 fn conflict(small: &Ranges, large: &Ranges) -> bool {
-    small.iter().any(|(&start, &(end, value))| overlapping(large, start, end).any(|(_, other)| other.1 != value))
+    small.iter().any(|(&start, &(end, value))| {
+        overlapping(large, start, end).any(|(_, other)| other.1 != value)
+    })
 }
 
 /// Adds a range, absorbing those that it overlaps, which hold the same value.

@@ -13,7 +13,8 @@ pub fn lay_out_frame(function: &mut Function, target: &Target) -> Vec<u64> {
     let convention = &target.convention;
     let in_registers = convention.arguments.len() as u32;
     let slots_of = |types: &[Type], named: usize| convention.locate(types, named, target.word).1;
-    let mut has_frame = function.variadic || slots_of(&function.param_types, usize::MAX) > in_registers;
+    let mut has_frame =
+        function.variadic || slots_of(&function.param_types, usize::MAX) > in_registers;
     let mut outgoing = in_registers;
     for call in function.ops().filter(|op| op.opcode == Opcode::Call) {
         let types: Vec<Type> = call.args[1..].iter().map(|&arg| function.type_of(arg)).collect();
@@ -66,12 +67,18 @@ impl Legaliser<'_> {
 
     /// Writes all the values at once, so that no other code comes between the copies.
     fn give(&mut self, moves: &[(Reg, Type, Operand)]) -> Result<Vec<Operand>> {
-        let mut prepare = |&(reg, ty, value): &(Reg, Type, Operand)| match self.target.registers[reg].file {
+        let mut prepare = |&(reg, ty, value): &(Reg, Type, Operand)| match self.target.registers
+            [reg]
+            .file
+        {
             file if file == self.target.general() => Ok((reg, self.word, self.bits_of(ty, value)?)),
             _ => Ok((reg, ty, value)),
         };
         let prepared = moves.iter().map(&mut prepare).collect::<Result<Vec<_>>>()?;
-        Ok(prepared.into_iter().map(|(reg, ty, value)| self.copy_to(reg, ty, value).into()).collect())
+        Ok(prepared
+            .into_iter()
+            .map(|(reg, ty, value)| self.copy_to(reg, ty, value).into())
+            .collect())
     }
 
     /// Where this function's caller put a slot, or where its register may be stored.
@@ -110,7 +117,8 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn variable_arguments(&mut self, result: Value) -> Result<()> {
-        let unnamed = self.target.convention.locate(&self.b.function.param_types, usize::MAX, self.word).1;
+        let unnamed =
+            self.target.convention.locate(&self.b.function.param_types, usize::MAX, self.word).1;
         self.replaced[result] = Some(self.incoming_address(unnamed)?);
         Ok(())
     }
@@ -122,22 +130,39 @@ impl Legaliser<'_> {
     pub(super) fn call(&mut self, op: &Op) -> Result<()> {
         let mut callee = self.operand(op.args[0])?;
         if !matches!(callee, Operand::Symbol(_, 0)) && self.target.convention.function_descriptors {
-            callee = self.load(self.word, callee, Access { region: Region::Constant, ..Access::of(self.word) })?;
+            callee = self.load(
+                self.word,
+                callee,
+                Access { region: Region::Constant, ..Access::of(self.word) },
+            )?;
         }
         let args = self.typed(&op.args[1..])?;
-        let types: Vec<Type> = op.results.iter().map(|&result| self.b.function.values[result].ty).collect();
+        let types: Vec<Type> =
+            op.results.iter().map(|&result| self.b.function.values[result].ty).collect();
         let results = self.lower_call(callee, &args, op.named_args, &types)?;
         self.receive(&op.results, &results)
     }
 
-    pub(super) fn lower_call(&mut self, callee: Operand, args: &[(Type, Operand)], named: Option<u8>, results: &[Type]) -> Result<Vec<Operand>> {
+    pub(super) fn lower_call(
+        &mut self,
+        callee: Operand,
+        args: &[(Type, Operand)],
+        named: Option<u8>,
+        results: &[Type],
+    ) -> Result<Vec<Operand>> {
         let (target, convention) = (self.target, &self.target.convention);
         let is_direct = matches!(callee, Operand::Symbol(_, 0));
-        if target.with_role(Role::Call).is_none() || !(is_direct || target.role_form(Role::Call, true).is_some()) {
-            return Err(unsupported(if is_direct { "call a function" } else { "call through a pointer" }, self.b.line));
+        if target.with_role(Role::Call).is_none()
+            || !(is_direct || target.role_form(Role::Call, true).is_some())
+        {
+            return Err(unsupported(
+                if is_direct { "call a function" } else { "call through a pointer" },
+                self.b.line,
+            ));
         }
         let types: Vec<Type> = args.iter().map(|arg| arg.0).collect();
-        let (locations, _) = convention.locate(&types, named.map_or(usize::MAX, usize::from), self.word);
+        let (locations, _) =
+            convention.locate(&types, named.map_or(usize::MAX, usize::from), self.word);
         let mut moves = Vec::new();
         for (index, (&(ty, value), location)) in args.iter().zip(locations).enumerate() {
             let slot = match location {
@@ -158,8 +183,16 @@ impl Legaliser<'_> {
         }
         let registers = self.give(&moves)?;
         let returned = self.result_registers(results, true)?;
-        let state = convention.link.into_iter().chain(target.window.as_ref().and_then(|window| window.state));
-        let written = returned.iter().copied().chain(state).map(|reg| target.register(self.b.function, reg)).collect();
+        let state = convention
+            .link
+            .into_iter()
+            .chain(target.window.as_ref().and_then(|window| window.state));
+        let written = returned
+            .iter()
+            .copied()
+            .chain(state)
+            .map(|reg| target.register(self.b.function, reg))
+            .collect();
         let call = self.b.push(Opcode::Call, target.word, &[callee]);
         call.args.extend(registers);
         (call.results, call.named_args) = (written, named);
@@ -177,7 +210,8 @@ impl Legaliser<'_> {
         let results = self.typed(&op.args)?;
         let types: Vec<Type> = results.iter().map(|result| result.0).collect();
         let registers = self.result_registers(&types, false)?;
-        let moves: Vec<_> = registers.into_iter().zip(results).map(|(reg, (ty, value))| (reg, ty, value)).collect();
+        let moves: Vec<_> =
+            registers.into_iter().zip(results).map(|(reg, (ty, value))| (reg, ty, value)).collect();
         let registers = self.give(&moves)?;
         self.b.ret(&registers);
         Ok(())

@@ -35,7 +35,9 @@ fn at_any_type(opcode: Opcode) -> Option<&'static str> {
         Fshl => "n = urem(c, width); d = or(shl(a, n), lshr(lshr(b, 1), sub(sub(width, 1), n)))",
         Fshr => "n = urem(c, width); d = or(lshr(b, n), shl(shl(a, 1), sub(sub(width, 1), n)))",
         UExtract => "d = and(lshr(a, b), lshr(-1, sub(width, umin(c, width))))",
-        SExtract => "n = umin(c, sub(width, b)); d = ashr(shl(a, sub(sub(width, b), n)), sub(width, n))",
+        SExtract => {
+            "n = umin(c, sub(width, b)); d = ashr(shl(a, sub(sub(width, b), n)), sub(width, n))"
+        }
         Deposit => "d = shl(and(a, lshr(-1, sub(width, umin(c, width)))), b)",
         FOne => "d = or.i1(folt(a, b), folt(b, a))",
         FUeq => "d = not(fone(a, b))",
@@ -53,27 +55,39 @@ fn at_any_type(opcode: Opcode) -> Option<&'static str> {
 /// Expansions for whole words and floating types.
 fn at_full_width(Kind { opcode, ty, from }: Kind) -> Option<String> {
     let bits = Type::Int(ty.bits().min(64) as u8);
-    let on_bits = |body: &str| format!("x = bitcast.{ty}.{bits}(a); s = shl.{bits}(1, sub.{bits}(width, 1)); d = bitcast.{bits}.{ty}({body})");
+    let on_bits = |body: &str| {
+        format!(
+            "x = bitcast.{ty}.{bits}(a); s = shl.{bits}(1, sub.{bits}(width, 1)); d = bitcast.{bits}.{ty}({body})"
+        )
+    };
     Some(match opcode {
         Sext => format!("n = sub(width, {}); d = ashr(shl(a, n), n)", from.bits()),
         Ctz => "d = popcnt(and(sub(a, 1), xor(a, -1)))".into(),
         Clz => "a = or(a, lshr(a, 1)); a = or(a, lshr(a, 2)); a = or(a, lshr(a, 4));
                 a = or(a, lshr(a, 8)); a = or(a, lshr(a, 16));
-                d = popcnt(xor(or(a, lshr(a, lshr(width, 1))), -1))".into(),
+                d = popcnt(xor(or(a, lshr(a, lshr(width, 1))), -1))"
+            .into(),
         Popcnt => "a = sub(a, and(lshr(a, 1), 0x5555555555555555));
                    a = add(and(a, 0x3333333333333333), and(lshr(a, 2), 0x3333333333333333));
                    a = and(add(a, lshr(a, 4)), 0x0f0f0f0f0f0f0f0f);
-                   d = lshr(mul(a, 0x0101010101010101), sub(width, 8))".into(),
+                   d = lshr(mul(a, 0x0101010101010101), sub(width, 8))"
+            .into(),
         Bswap => {
-            let bytes = "a = or(shl(and(a, 0x00ff00ff00ff00ff), 8), and(lshr(a, 8), 0x00ff00ff00ff00ff));";
+            let bytes =
+                "a = or(shl(and(a, 0x00ff00ff00ff00ff), 8), and(lshr(a, 8), 0x00ff00ff00ff00ff));";
             let pairs = "a = or(shl(and(a, 0x0000ffff0000ffff), 16), and(lshr(a, 16), 0x0000ffff0000ffff));";
-            format!("{bytes} {} d = fshr(a, a, lshr(width, 1))", if ty == Type::I64 { pairs } else { "" })
+            format!(
+                "{bytes} {} d = fshr(a, a, lshr(width, 1))",
+                if ty == Type::I64 { pairs } else { "" }
+            )
         }
         UMulHi => "h = lshr(width, 1); m = lshr(-1, h); x = and(a, m); y = and(b, m);
                    a = lshr(a, h); b = lshr(b, h); t = add(mul(a, y), lshr(mul(x, y), h));
-                   d = add(add(mul(a, b), lshr(t, h)), lshr(add(mul(x, b), and(t, m)), h))".into(),
+                   d = add(add(mul(a, b), lshr(t, h)), lshr(add(mul(x, b), and(t, m)), h))"
+            .into(),
         SMulHi => "n = sub(width, 1);
-                   d = sub(umulhi(a, b), add(and(ashr(a, n), b), and(ashr(b, n), a)))".into(),
+                   d = sub(umulhi(a, b), add(and(ashr(a, n), b), and(ashr(b, n), a)))"
+            .into(),
         FNeg => on_bits(&format!("xor.{bits}(x, s)")),
         FAbs => on_bits(&format!("and.{bits}(x, sub.{bits}(s, 1))")),
         // Halving keeps the lost bit as a sticky one, so the result is rounded once.
@@ -131,14 +145,20 @@ impl Legaliser<'_> {
         Ok(outputs[outputs.len() - 1])
     }
 
-    fn evaluate(&mut self, expr: &Expr, inputs: &[Operand], outputs: &[Operand]) -> Result<Operand> {
+    fn evaluate(
+        &mut self,
+        expr: &Expr,
+        inputs: &[Operand],
+        outputs: &[Operand],
+    ) -> Result<Operand> {
         let args = match expr {
             Expr::Input(index) => return Ok(inputs[*index]),
             Expr::Output(index) => return Ok(outputs[*index]),
             Expr::Const(constant) => return Ok(*constant),
             Expr::Op { args, .. } | Expr::Named(_, args) => args,
         };
-        let args = args.iter().map(|arg| self.evaluate(arg, inputs, outputs)).collect::<Result<Args>>()?;
+        let args =
+            args.iter().map(|arg| self.evaluate(arg, inputs, outputs)).collect::<Result<Args>>()?;
         match *expr {
             Expr::Named(ref name, _) => {
                 let id = self.target.find_instr(name).expect("the description was validated");
@@ -146,17 +166,24 @@ impl Legaliser<'_> {
                 Ok(self.push(Kind { opcode: Target(id), ty, from: ty }, &args))
             }
             // The wide format is the description's own business: it is never widened or expanded.
-            Expr::Op { opcode, ty: ty @ Type::F80, from, .. } => Ok(self.push(Kind { opcode, ty, from }, &args)),
+            Expr::Op { opcode, ty: ty @ Type::F80, from, .. } => {
+                Ok(self.push(Kind { opcode, ty, from }, &args))
+            }
             Expr::Op { opcode, ty, from, .. } => self.emit(Kind { opcode, ty, from }, &args),
             _ => unreachable!("leaves returned above"),
         }
     }
 
     /// A call has no guard, so under a false one the routine gets harmless operands.
-    fn call_routine(&mut self, Kind { opcode, ty, from }: Kind, args: &[Operand]) -> Result<Operand> {
+    fn call_routine(
+        &mut self,
+        Kind { opcode, ty, from }: Kind,
+        args: &[Operand],
+    ) -> Result<Operand> {
         let routine = (self.options.routine)(&format!("__vliw_{}_{ty}", opcode.name()));
         let types = if from == ty { format!("{ty}") } else { format!("{from}.{ty}") };
-        let routine = routine.ok_or_else(|| unsupported(format!("do `{}.{types}`", opcode.name()), self.b.line))?;
+        let routine = routine
+            .ok_or_else(|| unsupported(format!("do `{}.{types}`", opcode.name()), self.b.line))?;
         let guard = self.b.guard;
         self.unguarded(|this| {
             let harmless = |&arg: &Operand| match guard {
@@ -168,7 +195,8 @@ impl Legaliser<'_> {
                 None => Ok(arg),
             };
             let args = args.iter().map(harmless).collect::<Result<Args>>()?;
-            let typed: Vec<(Type, Operand)> = args.iter().map(|&arg| (ty, this.any_extend(ty, arg))).collect();
+            let typed: Vec<(Type, Operand)> =
+                args.iter().map(|&arg| (ty, this.any_extend(ty, arg))).collect();
             Ok(this.lower_call(Operand::Symbol(routine, 0), &typed, None, &[ty])?[0])
         })
     }

@@ -29,7 +29,7 @@ impl Legaliser<'_> {
             return self.receive(&op.results, &[loaded]);
         }
         let mut value = self.pack(op.args[1])?;
-        if op.ty.bits() % 8 != 0 && op.ty != Type::I1 {
+        if !op.ty.bits().is_multiple_of(8) && op.ty != Type::I1 {
             value = self.convert(Opcode::Zext, op.ty, self.word, value)?;
         }
         self.store(op.ty, address, value, access)
@@ -37,8 +37,11 @@ impl Legaliser<'_> {
 
     /// Whether one instruction moves a floating value of type `ty` to or from memory.
     fn moves_float(&self, opcode: Opcode, ty: Type, access: Access) -> bool {
-        let mut patterns = self.target.rooted_at(opcode).iter().filter_map(|&id| self.target.instrs[id].pattern());
-        ty.is_float() && access.align >= access.bytes && patterns.any(|pattern| matches!(pattern, Expr::Op { ty: own, .. } if *own == ty))
+        let mut patterns =
+            self.target.rooted_at(opcode).iter().filter_map(|&id| self.target.instrs[id].pattern());
+        ty.is_float()
+            && access.align >= access.bytes
+            && patterns.any(|pattern| matches!(pattern, Expr::Op { ty: own, .. } if *own == ty))
     }
 
     pub(super) fn load(&mut self, ty: Type, address: Operand, access: Access) -> Result<Operand> {
@@ -53,13 +56,24 @@ impl Legaliser<'_> {
             self.b.last().access = Some(piece);
             let loaded = self.widen_value(loaded);
             let placed = self.binary_int(Opcode::Shl, word, loaded, 8 * i64::from(offset))?;
-            whole = Some(whole.map_or(Ok(placed), |low| self.binary(Opcode::Or, word, placed, low))?);
+            whole =
+                Some(whole.map_or(Ok(placed), |low| self.binary(Opcode::Or, word, placed, low))?);
         }
         let whole = whole.expect("an access has at least one byte");
-        if ty.is_int() { Ok(whole) } else { self.convert(Opcode::Bitcast, Type::Int(8 * access.bytes), ty, whole) }
+        if ty.is_int() {
+            Ok(whole)
+        } else {
+            self.convert(Opcode::Bitcast, Type::Int(8 * access.bytes), ty, whole)
+        }
     }
 
-    pub(super) fn store(&mut self, ty: Type, address: Operand, value: Operand, access: Access) -> Result<()> {
+    pub(super) fn store(
+        &mut self,
+        ty: Type,
+        address: Operand,
+        value: Operand,
+        access: Access,
+    ) -> Result<()> {
         if self.moves_float(Opcode::Store, ty, access) {
             self.b.store(ty, address, value, access);
             return Ok(());
@@ -89,7 +103,8 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn slot_address(&mut self, slot: SlotId) -> Result<Operand> {
-        let (offset, align) = (self.slot_offsets[slot.index()], u64::from(self.b.function.slots[slot].align));
+        let (offset, align) =
+            (self.slot_offsets[slot.index()], u64::from(self.b.function.slots[slot].align));
         if align <= Convention::STACK_ALIGNMENT {
             return self.stack_address(Operand::int(self.word, offset as i64));
         }
@@ -103,7 +118,8 @@ impl Legaliser<'_> {
         let index = self.convert(Opcode::Zext, ty, word, index)?;
         let offset = self.binary_int(Opcode::Shl, word, index, word.bytes().ilog2().into())?;
         let entry = self.binary(Opcode::Add, word, offset, Operand::Table(op.id))?;
-        op.args[0] = self.load(word, entry, Access { region: Region::Constant, ..Access::of(word) })?;
+        op.args[0] =
+            self.load(word, entry, Access { region: Region::Constant, ..Access::of(word) })?;
         (op.ty, op.from) = (word, word);
         self.b.ops.push(op);
         Ok(())

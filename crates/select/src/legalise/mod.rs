@@ -86,7 +86,9 @@ impl Legaliser<'_> {
         (self.b.guard, self.b.line) = (None, ops[0].line);
         let arrived = match block == self.b.function.entry() {
             true => self.parameters()?,
-            false => params.iter().map(|&param| self.new_param(block, param)).collect::<Result<_>>()?,
+            false => {
+                params.iter().map(|&param| self.new_param(block, param)).collect::<Result<_>>()?
+            }
         };
         self.receive(&params, &arrived)?;
         ops.into_iter().try_for_each(|op| self.op(op))?;
@@ -125,7 +127,11 @@ impl Legaliser<'_> {
     }
 
     fn unpack(&mut self, ty: Type, carried: Operand) -> Result<Operand> {
-        if ty == Type::I1 { self.convert(Opcode::Trunc, self.word, ty, carried) } else { Ok(carried) }
+        if ty == Type::I1 {
+            self.convert(Opcode::Trunc, self.word, ty, carried)
+        } else {
+            Ok(carried)
+        }
     }
 
     fn operand(&mut self, operand: Operand) -> Result<Operand> {
@@ -142,7 +148,8 @@ impl Legaliser<'_> {
 
     /// A guard in a staged loop must be false in an idle stage, so it has to be computed there.
     fn localise(&mut self, operand: Operand) -> Result<Operand> {
-        let outside = operand.value().zip(self.staged_from).is_some_and(|(value, first)| value < first);
+        let outside =
+            operand.value().zip(self.staged_from).is_some_and(|(value, first)| value < first);
         if !outside || self.b.function.type_of(operand) != Type::I1 {
             return Ok(operand);
         }
@@ -199,7 +206,9 @@ impl Legaliser<'_> {
         }
         let promised = op.flags & (Flags::NSW | Flags::NUW);
         let is_itself = |last: &&Op| last.opcode == op.opcode && last.result() >= first_new;
-        if let Some(last) = self.b.ops.last().filter(|last| last.results.len() == 1).filter(is_itself) {
+        if let Some(last) =
+            self.b.ops.last().filter(|last| last.results.len() == 1).filter(is_itself)
+        {
             self.promises[last.result()] = (op.ty.bits() as u8, promised);
         }
         Ok(())
@@ -229,7 +238,10 @@ impl Legaliser<'_> {
             return Ok(result);
         }
         if self.depth > DEEPEST_EXPANSION {
-            return Err(unsupported(format!("do `{}.{ty}`: its expansions never end", opcode.name()), self.b.line));
+            return Err(unsupported(
+                format!("do `{}.{ty}`: its expansions never end", opcode.name()),
+                self.b.line,
+            ));
         }
         self.depth += 1;
         let result = match self.rewrite(kind, args)? {
@@ -272,14 +284,17 @@ impl Legaliser<'_> {
     /// Whether some instruction does this operation on these operands, in whatever registers.
     fn is_covered(&self, kind: Kind, args: &[Operand]) -> bool {
         let has = |opcode: Opcode| {
-            let mut instrs = self.target.rooted_at(opcode).iter().map(|&id| &self.target.instrs[id]);
+            let mut instrs =
+                self.target.rooted_at(opcode).iter().map(|&id| &self.target.instrs[id]);
             instrs.any(|instr| takes(instr, kind, args))
         };
         match kind.opcode {
             Opcode::And | Opcode::Or | Opcode::Xor if kind.ty == Type::I1 => true,
             Opcode::Select => self.target.has_guards() || has(Opcode::Select),
             Opcode::Sext if !self.target.rooted_at(Opcode::SExtract).is_empty() => true,
-            opcode if opcode.is_compare() => crate::cover::relations(opcode).any(|form| has(form.opcode)),
+            opcode if opcode.is_compare() => {
+                crate::cover::relations(opcode).any(|form| has(form.opcode))
+            }
             opcode => has(opcode),
         }
     }
@@ -292,7 +307,9 @@ fn takes(instr: &Instr, kind: Kind, args: &[Operand]) -> bool {
         let Expr::Input(index) = *expr else { return false };
         let first = exprs.iter().position(|other| other == expr).map(|first| args[first]);
         let spec = &instr.args[index];
-        first == Some(arg) && spec.tied.is_none() && (spec.file.is_some() || spec.immediate(arg).is_some())
+        first == Some(arg)
+            && spec.tied.is_none()
+            && (spec.file.is_some() || spec.immediate(arg).is_some())
     };
     let is_usable = instr.selectable && !instr.junk_above;
     is_usable && (*ty, *from) == (kind.ty, kind.from) && exprs.iter().zip(args).all(fits)

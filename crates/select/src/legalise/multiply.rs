@@ -50,7 +50,10 @@ impl Search {
         for (opcode, sign) in [(Opcode::Add, 1), (Opcode::Sub, -1)] {
             for shift in (1..factor.unsigned_abs().ilog2() + 2).rev() {
                 let divisor = (1 << shift) + sign;
-                if divisor > 1 && (factor as i64) % (divisor as i64).max(2) == 0 && factor % divisor == 0 {
+                if divisor > 1
+                    && (factor as i64) % (divisor as i64).max(2) == 0
+                    && factor % divisor == 0
+                {
                     self.attempt(Step::WithItself(shift, opcode), factor / divisor, cost);
                 }
             }
@@ -89,16 +92,23 @@ fn free_shift(target: &Target) -> u32 {
 }
 
 impl Legaliser<'_> {
-    pub(super) fn multiply_by_constant(&mut self, ty: Type, x: Operand, factor: Operand) -> Result<Option<Operand>> {
+    pub(super) fn multiply_by_constant(
+        &mut self,
+        ty: Type,
+        x: Operand,
+        factor: Operand,
+    ) -> Result<Option<Operand>> {
         let Some(factor) = factor.bits().map(|bits| ty.signed(bits)) else { return Ok(None) };
         if factor == 0 {
             return Ok(Some(Operand::int(ty, 0)));
         }
         let has_multiplier = !self.target.rooted_at(Opcode::Mul).is_empty();
-        let latency = if has_multiplier { self.target.estimate(Opcode::Mul, ty).latency } else { 40 };
+        let latency =
+            if has_multiplier { self.target.estimate(Opcode::Mul, ty).latency } else { 40 };
         let free_shift = free_shift(self.target);
         let bound = (latency / 2).max(1) + 1;
-        let mut search = Search { free_shift, steps_left: SEARCH_STEPS, path: Vec::new(), best: None, bound };
+        let mut search =
+            Search { free_shift, steps_left: SEARCH_STEPS, path: Vec::new(), best: None, bound };
         search.descend(factor.into(), 0);
         let Some(steps) = search.best else { return Ok(None) };
         let apply = |t: Operand, step: Step| match step {
@@ -106,7 +116,12 @@ impl Legaliser<'_> {
             Step::Negate => self.binary(Opcode::Sub, ty, Operand::int(ty, 0), t),
             Step::WithOperand(count, opcode) | Step::WithItself(count, opcode) => {
                 let shifted = self.binary_int(Opcode::Shl, ty, t, count.into())?;
-                self.binary(opcode, ty, shifted, if let Step::WithItself(..) = step { t } else { x })
+                self.binary(
+                    opcode,
+                    ty,
+                    shifted,
+                    if let Step::WithItself(..) = step { t } else { x },
+                )
             }
         };
         steps.into_iter().rev().try_fold(x, apply).map(Some)

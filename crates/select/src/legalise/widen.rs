@@ -78,7 +78,11 @@ impl Legaliser<'_> {
                 let wide = args.iter().map(|&arg| self.convert(extension, Type::I1, word, arg));
                 let wide = wide.collect::<Result<Args>>()?;
                 let result = self.emit(Kind { opcode, ty: word, from: word }, &wide)?;
-                if opcode.is_compare() { Ok(result) } else { self.convert(Trunc, word, Type::I1, result) }
+                if opcode.is_compare() {
+                    Ok(result)
+                } else {
+                    self.convert(Trunc, word, Type::I1, result)
+                }
             }
         }
     }
@@ -93,8 +97,11 @@ impl Legaliser<'_> {
             return Ok(Some(args[usize::from(kind.opcode == Fshr)]));
         }
         let right = if kind.opcode == Fshr { count } else { width - count };
-        let form = |opcode, ty, low, count| (Kind { opcode, ty, from: ty }, [args[0], low, Operand::int(ty, count)]);
-        for (kind, args) in [form(Fshr, ty, args[1], right), form(Fshl, ty, args[1], width - right)] {
+        let form = |opcode, ty, low, count| {
+            (Kind { opcode, ty, from: ty }, [args[0], low, Operand::int(ty, count)])
+        };
+        for (kind, args) in [form(Fshr, ty, args[1], right), form(Fshl, ty, args[1], width - right)]
+        {
             if self.is_covered(kind, &args) {
                 return Ok(Some(self.push(kind, &args)));
             }
@@ -113,7 +120,9 @@ impl Legaliser<'_> {
     pub(super) fn any_extend(&self, ty: Type, operand: Operand) -> Operand {
         match operand.bits() {
             Some(bits) if ty.is_int() => Operand::int(self.word, ty.signed(bits)),
-            Some(bits) if self.target.home(ty) == Some(self.target.general()) => Operand::Const(self.word, bits),
+            Some(bits) if self.target.home(ty) == Some(self.target.general()) => {
+                Operand::Const(self.word, bits)
+            }
             _ => operand,
         }
     }
@@ -121,7 +130,8 @@ impl Legaliser<'_> {
     /// The narrowest type above `narrow` at which `at(type)` is an operation that the machine has.
     fn wider(&self, narrow: Type, at: impl Fn(Type) -> Kind, args: &[Operand]) -> Type {
         let kind = at(Type::I32);
-        let has = self.is_covered(kind, args) || self.target.expansion(kind.opcode, kind.ty, kind.from).is_some();
+        let has = self.is_covered(kind, args)
+            || self.target.expansion(kind.opcode, kind.ty, kind.from).is_some();
         if narrow.bits() < 32 && has { Type::I32 } else { self.word }
     }
 
@@ -136,12 +146,19 @@ impl Legaliser<'_> {
         let extension = if is_signed(opcode) { Sext } else { Zext };
         let on_word = |opcode: Opcode| Kind { opcode, ty: word, from: word };
         Ok(Some(match opcode {
-            Add | Sub | And | Or | Xor => {
-                self.binary(opcode, word, self.any_extend(ty, args[0]), self.any_extend(ty, args[1]))?
-            }
+            Add | Sub | And | Or | Xor => self.binary(
+                opcode,
+                word,
+                self.any_extend(ty, args[0]),
+                self.any_extend(ty, args[1]),
+            )?,
             Mul | Shl => {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
-                let b = if opcode == Shl { self.convert(Zext, ty, word, args[1])? } else { self.any_extend(ty, args[1]) };
+                let b = if opcode == Shl {
+                    self.convert(Zext, ty, word, args[1])?
+                } else {
+                    self.any_extend(ty, args[1])
+                };
                 self.binary(opcode, wide, self.any_extend(ty, args[0]), b)?
             }
             SMulHi | UMulHi => {
@@ -151,7 +168,12 @@ impl Legaliser<'_> {
                     return self.binary(opcode, word, a, b?).map(Some);
                 }
                 let product = self.binary(Mul, word, a?, b?)?;
-                self.binary_int(if opcode == SMulHi { AShr } else { LShr }, word, product, ty.bits().into())?
+                self.binary_int(
+                    if opcode == SMulHi { AShr } else { LShr },
+                    word,
+                    product,
+                    ty.bits().into(),
+                )?
             }
             Popcnt | Clz | Bswap => {
                 let a = self.convert(Zext, ty, word, args[0])?;
@@ -176,7 +198,8 @@ impl Legaliser<'_> {
             _ => {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
                 let a = self.convert(extension, ty, word, args[0])?;
-                let b = self.convert(if opcode == AShr { Zext } else { extension }, ty, word, args[1])?;
+                let b =
+                    self.convert(if opcode == AShr { Zext } else { extension }, ty, word, args[1])?;
                 self.binary(opcode, wide, a, b)?
             }
         }))

@@ -23,7 +23,11 @@ pub fn hoist(function: &mut Function, target: &Target, limits: &[Option<u32>]) -
     let mut own_blocks = SecondaryMap::<LoopId, Vec<BlockId>>::new();
     for &block in cfg.reverse_postorder() {
         let body = &function.blocks[block];
-        let results = body.ops.iter().flat_map(|op| &op.results).filter(|&&result| function.values[result].reg.is_none());
+        let results = body
+            .ops
+            .iter()
+            .flat_map(|op| &op.results)
+            .filter(|&&result| function.values[result].reg.is_none());
         results.chain(&body.params).for_each(|&value| homes[value] = Some(block));
         for op in &body.ops {
             let passed = op.edges.iter().flat_map(|edge| &edge.args).filter_map(|arg| arg.value());
@@ -50,11 +54,19 @@ pub fn hoist(function: &mut Function, target: &Target, limits: &[Option<u32>]) -
             }
             let mut ops = std::mem::take(&mut function.blocks[block].ops);
             hoisted.extend(ops.extract_if(.., |op: &mut Op| {
-                let is_outside = |value: Value| homes[value].is_none_or(|home| !loops.contains(id, home));
+                let is_outside =
+                    |value: Value| homes[value].is_none_or(|home| !loops.contains(id, home));
                 let [result] = op.results[..] else { return false };
-                let (data, is_free) = (function.values[result], !overwritten.contains(result) || op.uses().next().is_some());
+                let (data, is_free) = (
+                    function.values[result],
+                    !overwritten.contains(result) || op.uses().next().is_some(),
+                );
                 let room = &mut room[data.file.map_or(0, EntityRef::index)];
-                let moves = *room > 0 && data.ty != Type::I1 && is_free && op.uses().all(is_outside) && is_pure(function, target, op);
+                let moves = *room > 0
+                    && data.ty != Type::I1
+                    && is_free
+                    && op.uses().all(is_outside)
+                    && is_pure(function, target, op);
                 if moves {
                     (*room, homes[result]) = (*room - 1, Some(preheader));
                 }
@@ -72,7 +84,12 @@ pub fn hoist(function: &mut Function, target: &Target, limits: &[Option<u32>]) -
 /// For each file, how many values may be hoisted. Across a call only a window keeps them for free.
 fn room(target: &Target, limits: &[Option<u32>], has_call: bool) -> Vec<u32> {
     let room = |(id, file): (vliw_ir::FileId, &vliw_target::File)| {
-        let usable = limits.get(id.index()).copied().flatten().unwrap_or(u32::MAX).min(file.allocatable.len() as u32);
+        let usable = limits
+            .get(id.index())
+            .copied()
+            .flatten()
+            .unwrap_or(u32::MAX)
+            .min(file.allocatable.len() as u32);
         let in_window = target.window.as_ref().is_some_and(|window| window.file == id);
         match (has_call, in_window) {
             (false, _) => usable / SHARE,

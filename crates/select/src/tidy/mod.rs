@@ -23,11 +23,16 @@ fn is_pure(function: &Function, target: &Target, op: &Op) -> bool {
     let is_virtual = |value: Value| function.values[value].reg.is_none();
     let is_steady = |value: Value| {
         let reg = function.values[value].reg;
-        reg.is_none() || reg == Some(target.convention.stack_pointer) || target.is_constant(function, value)
+        reg.is_none()
+            || reg == Some(target.convention.stack_pointer)
+            || target.is_constant(function, value)
     };
     target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.may_fault)
         && op.uses().all(is_steady)
-        && op.results.iter().all(|&result| is_virtual(result) || target.is_constant(function, result))
+        && op
+            .results
+            .iter()
+            .all(|&result| is_virtual(result) || target.is_constant(function, result))
 }
 
 fn count_uses(function: &Function) -> SecondaryMap<Value, u32> {
@@ -41,16 +46,23 @@ fn remove_dead(function: &mut Function, target: &Target) {
     let mut sources: Vec<(Value, Value)> = Vec::new();
     let mut pending: Vec<Value> = Vec::new();
     let is_needed = |function: &Function, op: &Op| {
-        let writes_register = |&result: &Value| function.values[result].reg.is_some() && !target.is_constant(function, result);
-        target.instr(op).is_none_or(|instr| instr.role().is_some() || instr.stores) || op.is_volatile() || op.results.iter().any(writes_register)
+        let writes_register = |&result: &Value| {
+            function.values[result].reg.is_some() && !target.is_constant(function, result)
+        };
+        target.instr(op).is_none_or(|instr| instr.role().is_some() || instr.stores)
+            || op.is_volatile()
+            || op.results.iter().any(writes_register)
     };
     for op in function.ops() {
         let guard = op.guard.map(|guard| guard.value);
-        let inputs = || op.args.iter().filter_map(|arg| arg.value()).chain(guard).chain(op.otherwise);
+        let inputs =
+            || op.args.iter().filter_map(|arg| arg.value()).chain(guard).chain(op.otherwise);
         if is_needed(function, op) {
             pending.extend(inputs());
         } else {
-            sources.extend(op.results.iter().flat_map(|&result| inputs().map(move |input| (result, input))));
+            sources.extend(
+                op.results.iter().flat_map(|&result| inputs().map(move |input| (result, input))),
+            );
         }
         for edge in &op.edges {
             let pairs = function.blocks[edge.block].params.iter().zip(&edge.args);
@@ -66,14 +78,19 @@ fn remove_dead(function: &mut Function, target: &Target) {
     }
     for block in function.layout.clone() {
         let mut ops = std::mem::take(&mut function.blocks[block].ops);
-        ops.retain(|op| op.results.iter().any(|&result| live.contains(result)) || is_needed(function, op));
+        ops.retain(|op| {
+            op.results.iter().any(|&result| live.contains(result)) || is_needed(function, op)
+        });
         for edge in ops.iter_mut().flat_map(|op| &mut op.edges) {
             let mut params = function.blocks[edge.block].params.iter();
             edge.args.retain(|_| params.next().is_some_and(|&param| live.contains(param)));
         }
         function.blocks[block].ops = ops;
     }
-    function.blocks.values_mut().for_each(|block| block.params.retain(|&param| live.contains(param)));
+    function
+        .blocks
+        .values_mut()
+        .for_each(|block| block.params.retain(|&param| live.contains(param)));
 }
 
 /// Value numbering within each of `blocks`, and within it between calls.
@@ -81,7 +98,8 @@ fn merge_repeats(function: &mut Function, target: &Target, blocks: &[BlockId]) {
     let mut replaced = SecondaryMap::<Value, Option<Value>>::new();
     let mut any = false;
     for &block in blocks {
-        let mut known = FxHashMap::<(_, SmallVec<[Operand; 3]>, _, _, Flags), SmallVec<[Value; 2]>>::default();
+        let mut known =
+            FxHashMap::<(_, SmallVec<[Operand; 3]>, _, _, Flags), SmallVec<[Value; 2]>>::default();
         let mut ops = std::mem::take(&mut function.blocks[block].ops);
         let overwritten: SmallVec<[Value; 8]> = ops.iter().filter_map(|op| op.otherwise).collect();
         let overwritten: rustc_hash::FxHashSet<Value> = overwritten.into_iter().collect();
@@ -91,13 +109,21 @@ fn merge_repeats(function: &mut Function, target: &Target, blocks: &[BlockId]) {
                 known = FxHashMap::default();
             }
             // A value that is about to be overwritten would only be copied again.
-            if !is_pure(function, target, op) || op.results.iter().any(|&result| overwritten.contains(&result) || target.is_constant(function, result) ) {
+            if !is_pure(function, target, op)
+                || op.results.iter().any(|&result| {
+                    overwritten.contains(&result) || target.is_constant(function, result)
+                })
+            {
                 return true;
             }
             let key = (op.opcode, op.args.clone(), op.guard, op.otherwise, op.flags);
             let first = known.entry(key).or_insert_with(|| op.results.clone());
             let is_repeat = *first != op.results;
-            op.results.iter().zip(first).filter(|_| is_repeat).for_each(|(&result, &mut first)| replaced[result] = Some(first));
+            op.results
+                .iter()
+                .zip(first)
+                .filter(|_| is_repeat)
+                .for_each(|(&result, &mut first)| replaced[result] = Some(first));
             any |= is_repeat;
             !is_repeat
         });
@@ -112,9 +138,15 @@ fn merge_repeats(function: &mut Function, target: &Target, blocks: &[BlockId]) {
 fn discard_unread(function: &mut Function, target: &Target, uses: &SecondaryMap<Value, u32>) {
     for block in function.layout.clone() {
         let mut ops = std::mem::take(&mut function.blocks[block].ops);
-        for result in ops.iter_mut().filter(|op| op.results.len() > 1).flat_map(|op| &mut op.results) {
+        for result in
+            ops.iter_mut().filter(|op| op.results.len() > 1).flat_map(|op| &mut op.results)
+        {
             let data = function.values[*result];
-            if let Some(discard) = data.file.and_then(|file| target.files[file].discard).filter(|_| data.reg.is_none() && uses[*result] == 0) {
+            if let Some(discard) = data
+                .file
+                .and_then(|file| target.files[file].discard)
+                .filter(|_| data.reg.is_none() && uses[*result] == 0)
+            {
                 *result = target.register(function, discard);
             }
         }

@@ -6,7 +6,12 @@ use vliw_target::expr::Expr;
 use vliw_target::{Role, Target, Use};
 
 pub fn fuse(function: &mut Function, target: &Target, uses: &SecondaryMap<Value, u32>) {
-    let advancing: Vec<InstrId> = target.instrs.iter().filter(|(_, instr)| instr.post_increment().is_some()).map(|(id, _)| id).collect();
+    let advancing: Vec<InstrId> = target
+        .instrs
+        .iter()
+        .filter(|(_, instr)| instr.post_increment().is_some())
+        .map(|(id, _)| id)
+        .collect();
     if advancing.is_empty() {
         return;
     }
@@ -34,9 +39,16 @@ struct Fusion {
 }
 
 /// Finds each address of this block whose only two uses are an access and an addition.
-fn find(function: &Function, target: &Target, block: BlockId, uses: &SecondaryMap<Value, u32>, advancing: &[InstrId]) -> Vec<Fusion> {
+fn find(
+    function: &Function,
+    target: &Target,
+    block: BlockId,
+    uses: &SecondaryMap<Value, u32>,
+    advancing: &[InstrId],
+) -> Vec<Fusion> {
     let body = &function.blocks[block];
-    let mut defined: FxHashMap<Value, usize> = body.params.iter().map(|&param| (param, 0)).collect();
+    let mut defined: FxHashMap<Value, usize> =
+        body.params.iter().map(|&param| (param, 0)).collect();
     let (mut sums, mut first_use) = (FxHashMap::default(), FxHashMap::default());
     for (index, op) in body.ops.iter().enumerate() {
         defined.extend(op.results.iter().map(|&result| (result, index + 1)));
@@ -50,21 +62,50 @@ fn find(function: &Function, target: &Target, block: BlockId, uses: &SecondaryMa
     let mut taken = rustc_hash::FxHashSet::default();
     let keeps_addresses = may_speculate(function, target, block);
     let fusion = |(access, op): (usize, &Op)| {
-        let plain = target.instr(op).filter(|instr| op.access.is_some() && op.guard.is_none() && !(instr.loads && keeps_addresses))?;
+        let plain = target.instr(op).filter(|instr| {
+            op.access.is_some() && op.guard.is_none() && !(instr.loads && keeps_addresses)
+        })?;
         let address = target.reads(op).find(|read| read.1 == Use::Address)?.0;
-        let &(sum, step) = sums.get(&address).filter(|_| uses[address] == 2 && defined.contains_key(&address) && function.values[address].reg.is_none())?;
+        let &(sum, step) = sums.get(&address).filter(|_| {
+            uses[address] == 2
+                && defined.contains_key(&address)
+                && function.values[address].reg.is_none()
+        })?;
         let next_use = first_use.get(&body.ops[sum].result()).copied().unwrap_or(usize::MAX);
         // A store waits for its data, which must not delay a load or a test of the next address.
-        let delays = plain.stores && body.ops.get(next_use).is_some_and(|user| !(user.edges.len() == 1 || is_sum(target, user) || target.instr(user).is_some_and(|user| user.stores)));
-        let is_ready = step.value().is_none_or(|step| defined.get(&step).is_none_or(|&at| at <= access));
+        let delays = plain.stores
+            && body.ops.get(next_use).is_some_and(|user| {
+                !(user.edges.len() == 1
+                    || is_sum(target, user)
+                    || target.instr(user).is_some_and(|user| user.stores))
+            });
+        let is_ready =
+            step.value().is_none_or(|step| defined.get(&step).is_none_or(|&at| at <= access));
         let (instr, step) = advancing.iter().find_map(|&id| {
             let instr = &target.instrs[id];
             let spec = &instr.args[instr.post_increment()?.1];
-            let same_files = instr.results.iter().zip(&plain.results).chain(instr.args.iter().zip(&plain.args)).all(|(a, b)| a.file == b.file);
-            let step = if step.value().is_some() { spec.file.map(|_| step) } else { spec.immediate(step).filter(|_| step.bits().is_some()) };
-            (instr.pattern() == plain.pattern() && same_files && instr.args.len() == plain.args.len() + 1).then_some((id, step?))
+            let same_files = instr
+                .results
+                .iter()
+                .zip(&plain.results)
+                .chain(instr.args.iter().zip(&plain.args))
+                .all(|(a, b)| a.file == b.file);
+            let step = if step.value().is_some() {
+                spec.file.map(|_| step)
+            } else {
+                spec.immediate(step).filter(|_| step.bits().is_some())
+            };
+            (instr.pattern() == plain.pattern()
+                && same_files
+                && instr.args.len() == plain.args.len() + 1)
+                .then_some((id, step?))
         })?;
-        (next_use > access && is_ready && !delays && taken.insert(sum)).then_some(Fusion { access, sum, instr, step })
+        (next_use > access && is_ready && !delays && taken.insert(sum)).then_some(Fusion {
+            access,
+            sum,
+            instr,
+            step,
+        })
     };
     body.ops.iter().enumerate().filter_map(fusion).collect()
 }

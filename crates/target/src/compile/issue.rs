@@ -62,6 +62,10 @@ pub fn compile(description: &Description) -> Checked<Issue> {
         .try_for_each(|name| unit_named(&issue, name, name).map(drop))?;
     classes_named(&issue, &description.syntax.unmarked)?;
     issue.latencies = latencies(&issue, &description.bypasses)?;
+    let rows = issue.latencies.chunks((issue.classes.len() * USES * 2).max(1));
+    for (class, row) in issue.classes.values_mut().zip(rows) {
+        class.longest = row.iter().copied().max().unwrap_or(0).into();
+    }
     issue.formats = formats(&issue, own.bundles.as_ref())?;
     for (id, name) in description.classes.keys().enumerate() {
         if issue.formats.iter().all(|format| format.class_slots[id] == 0) {
@@ -155,9 +159,16 @@ fn compile_class(
     if class.latency == 0 && issue.order == Order::ReadsFirst {
         return Err(name.mistake("a latency of 0 needs `order: BySlot`"));
     }
+    let units = units_named(issue, &class.units)?;
+    let mut clusters: Vec<Option<u8>> = units.iter().map(|&unit| issue.units[unit].cluster).collect();
+    clusters.sort();
+    clusters.dedup();
+    clusters.truncate(if clusters.contains(&None) { 1 } else { usize::MAX });
     Ok(Class {
         name: name.to_string(),
-        units: units_named(issue, &class.units)?
+        clusters,
+        longest: 0,
+        units: units
             .iter()
             .fold(0, |set, unit| set | 1 << unit.index()),
         latency: class.latency.into(),
