@@ -90,13 +90,17 @@ impl<'a> Builder<'a> {
     }
 
     fn disjoint(&self, a: Node, b: Node) -> bool {
-        self.op(a).guard.is_some() && self.op(b).guard.is_some() && self.partition.ops_disjoint(a.index(), b.index())
+        self.op(a).guard.is_some()
+            && self.op(b).guard.is_some()
+            && self.partition.ops_disjoint(a.index(), b.index())
     }
 
     /// Whether `node` writes `value` whatever its guard.
     fn always_writes(&self, node: Node, value: Value) -> bool {
         let op = self.op(node);
-        op.guard.is_none() || (op.flags.contains(Flags::CLEARS) && self.scope.function.values[value].ty == Type::I1)
+        op.guard.is_none()
+            || (op.flags.contains(Flags::CLEARS)
+                && self.scope.function.values[value].ty == Type::I1)
     }
 
     fn add(&mut self, node: Node) {
@@ -115,7 +119,12 @@ impl<'a> Builder<'a> {
         } else {
             self.order_by_exits(node, role, reads_unwritten);
         }
-        for (index, &result) in op.results.iter().enumerate().filter(|(_, result)| !target.is_constant(function, **result)) {
+        for (index, &result) in op
+            .results
+            .iter()
+            .enumerate()
+            .filter(|(_, result)| !target.is_constant(function, **result))
+        {
             self.write(node, result, target.producer_class(op, index));
         }
         if let Some(role) = role {
@@ -133,11 +142,19 @@ impl<'a> Builder<'a> {
             // A guard is read whatever it holds.
             let is_guard = op.guard.is_some_and(|guard| guard.value == read.0);
             if is_guard || self.always_writes(writer, read.0) || !self.disjoint(writer, node) {
-                self.edge(writer, node, Kind::Data, data_latency(function, target, class, op, read));
+                self.edge(
+                    writer,
+                    node,
+                    Kind::Data,
+                    data_latency(function, target, class, op, read),
+                );
             }
         }
-        let covers = |&(writer, _): &(Node, ClassId)| self.always_writes(writer, read.0) || self.partition.implies(node.index(), writer.index());
-        let is_split = matches!(writers[..], [a, b] if self.partition.conditions().union(self.partition.condition(a.0.index()), self.partition.condition(b.0.index())) == vliw_liveness::Condition::TRUE);
+        let covers = |&(writer, _): &(Node, ClassId)| {
+            self.always_writes(writer, read.0)
+                || self.partition.implies(node.index(), writer.index())
+        };
+        let is_split = matches!(writers[..], [a, b] if self.partition.conditions().union(self.partition.condition(a.0.index()), self.partition.condition(b.0.index())) == vliw_liveness::Condition::ALWAYS);
         !self.exits.is_empty() && !writers.is_empty() && !writers.iter().any(covers) && !is_split
     }
 
@@ -156,7 +173,9 @@ impl<'a> Builder<'a> {
         }
         for &(writer, first) in &history.writers {
             let follows_by_data = updates && target.ties(op).any(|tie| op.results[tie.0] == value);
-            if !follows_by_data && (is_total || self.always_writes(writer, value) || !self.disjoint(writer, node)) {
+            if !follows_by_data
+                && (is_total || self.always_writes(writer, value) || !self.disjoint(writer, node))
+            {
                 self.edge(writer, node, Kind::Output, output_latency(target, first, class));
             }
         }
@@ -165,7 +184,9 @@ impl<'a> Builder<'a> {
         if is_total && !is_instant {
             history = History::default();
         } else if history.readers.len() > 4 * MOST_WRITERS {
-            std::mem::take(&mut history.readers).into_iter().for_each(|reader| self.edge(reader, node, Kind::Anti, Latency::of(1)));
+            std::mem::take(&mut history.readers)
+                .into_iter()
+                .for_each(|reader| self.edge(reader, node, Kind::Anti, Latency::of(1)));
             history.readers.push(node);
         }
         history.writers.push((node, class));
@@ -178,7 +199,12 @@ impl<'a> Builder<'a> {
     /// Roles that read or destroy registers without listing them.
     fn touch_whole_files(&mut self, node: Node, role: Role) {
         let Scope { function, target, ops, .. } = self.scope;
-        let predicates = || target.home(Type::I1).into_iter().flat_map(|file| target.files[file].registers.iter().copied());
+        let predicates = || {
+            target
+                .home(Type::I1)
+                .into_iter()
+                .flat_map(|file| target.files[file].registers.iter().copied())
+        };
         let touched: RegSet = match role {
             Role::Call => return,
             Role::SavePredicates => predicates().collect(),
@@ -188,8 +214,14 @@ impl<'a> Builder<'a> {
             },
         };
         let named = ops.iter().flat_map(|op| op.uses().chain(op.results.iter().copied()));
-        let is_touched = |&value: &Value| function.values[value].reg.is_some_and(|reg| touched.contains(reg)) && !target.is_constant(function, value);
-        let mut values: Vec<Value> = named.filter(is_touched).filter(|value| !self.op(node).results.contains(value)).collect();
+        let is_touched = |&value: &Value| {
+            function.values[value].reg.is_some_and(|reg| touched.contains(reg))
+                && !target.is_constant(function, value)
+        };
+        let mut values: Vec<Value> = named
+            .filter(is_touched)
+            .filter(|value| !self.op(node).results.contains(value))
+            .collect();
         values.sort_unstable();
         values.dedup();
         for value in values {
@@ -207,13 +239,27 @@ impl<'a> Builder<'a> {
         if let Some(call) = self.call {
             self.edge(call, node, Kind::Control, Latency::of(1));
         } else if let Some((opened, window)) = self.window.zip(target.window.as_ref()) {
-            let in_window = op.uses().chain(op.results.iter().copied()).any(|value| function.values[value].file == Some(window.file));
-            let least = u32::from(matches!(role, Some(Role::Call | Role::Return | Role::ResetRotation)));
-            self.edge(opened, node, Kind::Control, Latency::of(least.max(if in_window { window.delay } else { 0 })));
+            let in_window = op
+                .uses()
+                .chain(op.results.iter().copied())
+                .any(|value| function.values[value].file == Some(window.file));
+            let least =
+                u32::from(matches!(role, Some(Role::Call | Role::Return | Role::ResetRotation)));
+            self.edge(
+                opened,
+                node,
+                Kind::Control,
+                Latency::of(least.max(if in_window { window.delay } else { 0 })),
+            );
         }
         match role {
             Some(Role::Window) => self.window = Some(node),
-            Some(Role::StartStages | Role::ResetRotation | Role::SavePredicates | Role::RestorePredicates) => {
+            Some(
+                Role::StartStages
+                | Role::ResetRotation
+                | Role::SavePredicates
+                | Role::RestorePredicates,
+            ) => {
                 if let Some(last) = self.last_role.replace(node) {
                     self.edge(last, node, Kind::Control, Latency::of(1));
                 }
@@ -233,7 +279,9 @@ impl<'a> Builder<'a> {
         }
         for index in 0..self.accesses.len() {
             let earlier = self.accesses[index];
-            if crate::must_order(target, self.op(earlier), op, 0) == Some(0) && !self.disjoint(earlier, node) {
+            if crate::must_order(target, self.op(earlier), op, 0) == Some(0)
+                && !self.disjoint(earlier, node)
+            {
                 self.edge(earlier, node, Kind::Memory, latency);
             }
         }
@@ -253,10 +301,15 @@ impl<'a> Builder<'a> {
     /// Keeps an operation that could be noticed on its own side of each exit.
     fn order_by_exits(&mut self, node: Node, role: Option<Role>, reads_unwritten: bool) {
         let (op, target) = (self.op(node), self.scope.target);
-        let has_effect = op.is_volatile() || target.instr(op).is_some_and(|instr| instr.stores) || !matches!(role, None | Some(Role::Prepare | Role::PrepareReturn));
-        if has_effect || reads_unwritten || !crate::can_run_early(target, op, self.scope.speculate) {
+        let has_effect = op.is_volatile()
+            || target.instr(op).is_some_and(|instr| instr.stores)
+            || !matches!(role, None | Some(Role::Prepare | Role::PrepareReturn));
+        if has_effect || reads_unwritten || !crate::can_run_early(target, op, self.scope.speculate)
+        {
             let recent = self.exits.iter().rev().enumerate();
-            let barrier = recent.into_iter().find(|&(crossed, &exit)| crossed == MOST_EXITS || !self.disjoint(exit, node));
+            let barrier = recent
+                .into_iter()
+                .find(|&(crossed, &exit)| crossed == MOST_EXITS || !self.disjoint(exit, node));
             if let Some((_, &exit)) = barrier {
                 self.edge(exit, node, Kind::Control, Latency::of(1));
             }
@@ -270,8 +323,13 @@ impl<'a> Builder<'a> {
     fn drain(&self, op: &Op, to_unknown_code: bool) -> Latency {
         let target = self.scope.target;
         let class = &target.issue.classes[target.class(op)];
-        let in_flight = (0..op.results.len()).map(|index| target.issue.longest_latency(target.producer_class(op, index)));
-        let in_flight = in_flight.max().filter(|_| to_unknown_code && !class.interlocked).unwrap_or(0).saturating_sub(1);
+        let in_flight = (0..op.results.len())
+            .map(|index| target.issue.longest_latency(target.producer_class(op, index)));
+        let in_flight = in_flight
+            .max()
+            .filter(|_| to_unknown_code && !class.interlocked)
+            .unwrap_or(0)
+            .saturating_sub(1);
         let busy = if target.issue.interlocks.is_none() { class.busy.len() as u32 } else { 0 };
         Latency::of(in_flight.max(busy).max((target.role(op) == Some(Role::ResetRotation)).into()))
     }
@@ -286,7 +344,12 @@ impl<'a> Builder<'a> {
         if is_call || is_counted || node.index() + 1 == ops.len() {
             let to_unknown_code = is_call || role == Some(Role::Return);
             for earlier in (self.since_call..node.index()).map(Node::new) {
-                self.edge(earlier, node, Kind::Completion, self.drain(self.op(earlier), to_unknown_code));
+                self.edge(
+                    earlier,
+                    node,
+                    Kind::Completion,
+                    self.drain(self.op(earlier), to_unknown_code),
+                );
             }
         }
         if is_call {
@@ -299,7 +362,9 @@ impl<'a> Builder<'a> {
         for earlier in std::mem::take(&mut self.unfinished) {
             match self.unfinished.len() < MOST_ACCESSES && self.disjoint(earlier, node) {
                 true => self.unfinished.push(earlier),
-                false => self.edge(earlier, node, Kind::Completion, self.drain(self.op(earlier), false)),
+                false => {
+                    self.edge(earlier, node, Kind::Completion, self.drain(self.op(earlier), false))
+                }
             }
         }
         if node.index() + 1 < ops.len() {
@@ -311,7 +376,11 @@ impl<'a> Builder<'a> {
     fn hand_over(&mut self, exit: Node) {
         let written = std::mem::take(&mut self.written);
         for live in (self.scope.live_at)(exit.index()) {
-            let (few, many) = if live.len() < written.len() { (live, &written[..]) } else { (&written[..], live) };
+            let (few, many) = if live.len() < written.len() {
+                (live, &written[..])
+            } else {
+                (&written[..], live)
+            };
             for value in few.iter().filter(|value| many.binary_search(value).is_ok()) {
                 let history = self.history.entry(*value).or_default();
                 history.readers.push(exit);

@@ -13,7 +13,8 @@ pub fn must_order(target: &Target, earlier: &Op, later: &Op, least: u32) -> Opti
     if first.volatile && second.volatile {
         return Some(least);
     }
-    (stores(target, earlier) || stores(target, later)).then(|| first.first_overlap(second, least))?
+    (stores(target, earlier) || stores(target, later))
+        .then(|| first.first_overlap(second, least))?
 }
 
 /// Whether the machine defers faults with no need of a check.

@@ -5,7 +5,7 @@ use cranelift_entity::entity_impl;
 use vliw_ir::Groups;
 
 /// An operation, by its position in the list that the graph was built from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(u32);
 entity_impl!(Node, "n");
 
@@ -43,7 +43,9 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(nodes: usize, edges: &[Edge]) -> Graph {
-        let by = |end: fn(&Edge) -> Node| Groups::new(&edges.iter().map(|edge| (end(edge), *edge)).collect::<Vec<_>>());
+        let by = |end: fn(&Edge) -> Node| {
+            Groups::new(&edges.iter().map(|edge| (end(edge), *edge)).collect::<Vec<_>>())
+        };
         Graph { nodes, into: by(|edge| edge.to), out_of: by(|edge| edge.from) }
     }
 

@@ -26,12 +26,24 @@ impl Latency {
 /// From a result of class `producer` to operand `value` of `consumer`.
 ///
 /// A transfer only hands on the registers that it reads unnamed, and does not wait for them.
-pub fn data_latency(function: &Function, target: &Target, producer: ClassId, consumer: &Op, (value, used_as): (Value, Use)) -> Latency {
-    if matches!(target.role(consumer), Some(Role::Jump | Role::Call | Role::Return)) && used_as != Use::Guard {
+pub fn data_latency(
+    function: &Function,
+    target: &Target,
+    producer: ClassId,
+    consumer: &Op,
+    (value, used_as): (Value, Use),
+) -> Latency {
+    if matches!(target.role(consumer), Some(Role::Jump | Role::Call | Role::Return))
+        && used_as != Use::Guard
+    {
         let is_destination = consumer.args[0] == value.into()
-            && target.instr(consumer).map_or(function.values[value].reg.is_none(), |instr| !instr.args.is_empty());
+            && target
+                .instr(consumer)
+                .map_or(function.values[value].reg.is_none(), |instr| !instr.args.is_empty());
         let state = target.window.as_ref().and_then(|window| window.state);
-        let is_linkage = function.values[value].reg.is_some_and(|reg| [target.convention.link, state].contains(&Some(reg)));
+        let is_linkage = function.values[value]
+            .reg
+            .is_some_and(|reg| [target.convention.link, state].contains(&Some(reg)));
         if !is_destination && !is_linkage {
             return Latency::of(0);
         }

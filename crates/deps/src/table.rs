@@ -29,7 +29,12 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(issue: &'a Issue, graph: &'a Graph, requests: &'a [Request], ii: Option<u32>) -> Self {
+    pub fn new(
+        issue: &'a Issue,
+        graph: &'a Graph,
+        requests: &'a [Request],
+        ii: Option<u32>,
+    ) -> Self {
         let rows = vec![Row::default(); ii.unwrap_or(0) as usize];
         Table { issue, graph, requests, ii, rows, seats: vec![None; requests.len()] }
     }
@@ -55,21 +60,26 @@ impl<'a> Table<'a> {
 
     /// The first time that the seated predecessors of `node` allow it in `cluster`.
     pub fn earliest(&self, node: Node, cluster: Option<u8>) -> u32 {
-        let times = self.graph.predecessors(node).iter().filter(|edge| edge.from != node).filter_map(|edge| {
-            let seat = self.seat(edge.from)?;
-            let ready = seat.time + edge.latency.between(seat.cluster, cluster);
-            Some(ready.saturating_sub(edge.distance.saturating_mul(self.ii.unwrap_or(0))))
-        });
+        let times =
+            self.graph.predecessors(node).iter().filter(|edge| edge.from != node).filter_map(
+                |edge| {
+                    let seat = self.seat(edge.from)?;
+                    let ready = seat.time + edge.latency.between(seat.cluster, cluster);
+                    Some(ready.saturating_sub(edge.distance.saturating_mul(self.ii.unwrap_or(0))))
+                },
+            );
         times.max().unwrap_or(0)
     }
 
     /// The last time that the seated successors of `node` allow it in `cluster`. It may be negative.
     pub fn latest(&self, node: Node, cluster: Option<u8>) -> Option<i64> {
-        let times = self.graph.successors(node).iter().filter(|edge| edge.to != node).filter_map(|edge| {
-            let seat = self.seat(edge.to)?;
-            let needed = i64::from(seat.time) + i64::from(edge.distance) * i64::from(self.ii.unwrap_or(0));
-            Some(needed - i64::from(edge.latency.between(cluster, seat.cluster)))
-        });
+        let times =
+            self.graph.successors(node).iter().filter(|edge| edge.to != node).filter_map(|edge| {
+                let seat = self.seat(edge.to)?;
+                let needed = i64::from(seat.time)
+                    + i64::from(edge.distance) * i64::from(self.ii.unwrap_or(0));
+                Some(needed - i64::from(edge.latency.between(cluster, seat.cluster)))
+            });
         times.min()
     }
 
@@ -80,12 +90,23 @@ impl<'a> Table<'a> {
             return (0, 0);
         }
         let bit = |other: Node, is_simultaneous: &dyn Fn(u64) -> bool| {
-            let index = self.seat(other).filter(|seat| is_simultaneous(seat.time.into())).and_then(|_| members.iter().position(|&member| member == other));
+            let index = self
+                .seat(other)
+                .filter(|seat| is_simultaneous(seat.time.into()))
+                .and_then(|_| members.iter().position(|&member| member == other));
             index.map_or(0, |index| 1 << index)
         };
         let time = u64::from(time);
-        let after = self.graph.predecessors(node).iter().map(|edge| bit(edge.from, &|at| at == time + ii * u64::from(edge.distance)));
-        let before = self.graph.successors(node).iter().map(|edge| bit(edge.to, &|at| at + ii * u64::from(edge.distance) == time));
+        let after = self
+            .graph
+            .predecessors(node)
+            .iter()
+            .map(|edge| bit(edge.from, &|at| at == time + ii * u64::from(edge.distance)));
+        let before = self
+            .graph
+            .successors(node)
+            .iter()
+            .map(|edge| bit(edge.to, &|at| at + ii * u64::from(edge.distance) == time));
         (after.fold(0, |set, bit| set | bit), before.fold(0, |set, bit| set | bit))
     }
 
@@ -98,7 +119,11 @@ impl<'a> Table<'a> {
             self.rows.resize_with(self.rows.len().max(later(self, busy.len())), Row::default);
         }
         let laps = self.ii.is_some_and(|ii| busy.len() >= ii as usize);
-        if laps || !busy.iter().enumerate().all(|(cycle, ports)| self.rows[later(self, cycle)].wide.has_ports(self.issue, ports)) {
+        if laps
+            || !busy.iter().enumerate().all(|(cycle, ports)| {
+                self.rows[later(self, cycle)].wide.has_ports(self.issue, ports)
+            })
+        {
             return false;
         }
         let (order, row) = (self.order(node, seat.time), self.row_of(seat.time));
@@ -118,9 +143,15 @@ impl<'a> Table<'a> {
         let Some(seat) = self.seats[node.index()].take() else { return };
         let (request, row) = (&self.requests[node.index()], self.row_of(seat.time));
         let Row { wide, members } = &mut self.rows[row];
-        let index = members.iter().position(|&member| member == node).expect("a seated node is in its row");
+        let index =
+            members.iter().position(|&member| member == node).expect("a seated node is in its row");
         members.remove(index);
-        wide.remove(self.issue, index, request, members.iter().map(|member| &self.requests[member.index()]));
+        wide.remove(
+            self.issue,
+            index,
+            request,
+            members.iter().map(|member| &self.requests[member.index()]),
+        );
         for (cycle, ports) in (1..).zip(&self.issue.classes[request.class].busy) {
             let row = self.row_of(seat.time + cycle);
             self.rows[row].wide.release(ports);
@@ -131,7 +162,8 @@ impl<'a> Table<'a> {
     pub fn place_of(&self, node: Node) -> Place {
         let cycle = self.row_of(self.seat(node).expect("every operation is seated").time);
         let Row { wide, members } = &self.rows[cycle];
-        let slot = members.iter().position(|&member| member == node).map(|member| wide.slot(member));
+        let slot =
+            members.iter().position(|&member| member == node).map(|member| wide.slot(member));
         Place { cycle: cycle as u32, format: wide.format(), slot }
     }
 }

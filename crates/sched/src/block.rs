@@ -32,8 +32,12 @@ impl Problem<'_> {
     /// The first cycle in which `node` finds the results of earlier blocks ready in `cluster`.
     pub fn arrival(&self, node: Node, cluster: Option<u8>) -> u32 {
         let op = &self.ops[node.index()];
-        let likely = self.arriving.iter().filter(|flight| flight.is_likely(self.function, self.block));
-        likely.map(|flight| flight.ready_for(self.function, self.target, op, cluster)).max().unwrap_or(0)
+        let likely =
+            self.arriving.iter().filter(|flight| flight.is_likely(self.function, self.block));
+        likely
+            .map(|flight| flight.ready_for(self.function, self.target, op, cluster))
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -52,7 +56,9 @@ pub fn followers(function: &Function) -> SecondaryMap<BlockId, Option<BlockId>> 
 
 /// How many of `ops` need a slot.
 pub fn slotted(ops: &[Op], follower: Option<BlockId>) -> usize {
-    let falls = |op: &Op| op.opcode == Opcode::Jump && op.guard.is_none() && Some(op.edges[0].block) == follower;
+    let falls = |op: &Op| {
+        op.opcode == Opcode::Jump && op.guard.is_none() && Some(op.edges[0].block) == follower
+    };
     ops.len() - usize::from(ops.last().is_some_and(falls))
 }
 
@@ -60,19 +66,50 @@ pub fn requests(target: &Target, ops: &[Op]) -> Vec<Request> {
     ops.iter().map(|op| target.request(op)).collect()
 }
 
-pub fn schedule_block(function: &mut Function, target: &Target, block: BlockId, context: &Context<'_>) {
+pub fn schedule_block(
+    function: &mut Function,
+    target: &Target,
+    block: BlockId,
+    context: &Context<'_>,
+) {
     let mut ops = std::mem::take(&mut function.blocks[block].ops);
     let slotted = slotted(&ops, context.follower);
     let (liveness, options) = (context.liveness, context.options);
-    let live_at = |ops: &[Op], index: usize| ops[index].edges.iter().map(|edge| liveness.live_in(edge.block)).collect::<SmallVec<[&[Value]; 1]>>();
+    let live_at = |ops: &[Op], index: usize| {
+        ops[index]
+            .edges
+            .iter()
+            .map(|edge| liveness.live_in(edge.block))
+            .collect::<SmallVec<[&[Value]; 1]>>()
+    };
     let before = ops.len();
-    let split = if options.speculate { speculate::split_loads(function, target, &mut ops) } else { Vec::new() };
+    let split = if options.speculate {
+        speculate::split_loads(function, target, &mut ops)
+    } else {
+        Vec::new()
+    };
     let slotted = slotted + ops.len() - before;
-    let edges = vliw_deps::dependences(Scope { function, target, ops: &ops, live_at: &|index| live_at(&ops, index), speculate: options.speculate });
+    let edges = vliw_deps::dependences(Scope {
+        function,
+        target,
+        ops: &ops,
+        live_at: &|index| live_at(&ops, index),
+        speculate: options.speculate,
+    });
     let (graph, requests) = (Graph::new(ops.len(), &edges), requests(target, &ops));
     let mut table = Table::new(&target.issue, &graph, &requests, None);
     let (pressure_limits, arriving) = (options.pressure_limits, context.arriving);
-    let problem = Problem { function, target, liveness, block, ops: &ops, graph: &graph, pressure_limits, arriving, slotted };
+    let problem = Problem {
+        function,
+        target,
+        liveness,
+        block,
+        ops: &ops,
+        graph: &graph,
+        pressure_limits,
+        arriving,
+        slotted,
+    };
     options.scheduler.schedule(&problem, &mut table);
     assign_places(&mut ops, slotted, &table);
     speculate::settle(target, &mut ops, &split);
@@ -83,7 +120,11 @@ pub fn schedule_block(function: &mut Function, target: &Target, block: BlockId, 
 pub fn assign_places(ops: &mut [Op], slotted: usize, table: &Table<'_>) {
     let mut length = 0;
     for (index, op) in ops.iter_mut().enumerate() {
-        let place = if index < slotted { table.place_of(Node::new(index)) } else { Place { cycle: length, format: 0, slot: None } };
+        let place = if index < slotted {
+            table.place_of(Node::new(index))
+        } else {
+            Place { cycle: length, format: 0, slot: None }
+        };
         length = length.max(place.cycle + 1);
         op.place = Some(place);
     }
@@ -93,8 +134,13 @@ pub fn assign_places(ops: &mut [Op], slotted: usize, table: &Table<'_>) {
 pub fn sort(ops: &mut Vec<Op>, target: &Target) {
     let key = |op: &Op| {
         let place = op.place.expect("every operation has its place");
-        let is_transfer = target.role(op).is_some_and(|role| role.transfers_control() || role == vliw_target::Role::Trap);
-        (place.cycle, if target.issue.order == Order::BySlot { place.slot } else { Some(is_transfer.into()) })
+        let is_transfer = target
+            .role(op)
+            .is_some_and(|role| role.transfers_control() || role == vliw_target::Role::Trap);
+        (
+            place.cycle,
+            if target.issue.order == Order::BySlot { place.slot } else { Some(is_transfer.into()) },
+        )
     };
     let mut order: Vec<usize> = (0..ops.len()).collect();
     order.sort_by_cached_key(|&index| key(&ops[index]));

@@ -40,13 +40,21 @@ pub struct Options<'a> {
 }
 
 /// Schedules every block that has no schedule. Those in `retry` get a new one if that is shorter.
-pub fn schedule(function: &mut Function, target: &Target, liveness: &Liveness, options: Options<'_>, retry: &[BlockId]) {
+pub fn schedule(
+    function: &mut Function,
+    target: &Target,
+    liveness: &Liveness,
+    options: Options<'_>,
+    retry: &[BlockId],
+) {
     let cfg = Cfg::new(function);
     let mut flights = Flights::default();
     let followers = block::followers(function);
     for &block in cfg.reverse_postorder() {
         let body = &function.blocks[block];
-        let old = body.is_scheduled().then(|| (retry.binary_search(&block).is_ok() && body.kernel.is_none()).then(|| body.ops.clone()));
+        let old = body.is_scheduled().then(|| {
+            (retry.binary_search(&block).is_ok() && body.kernel.is_none()).then(|| body.ops.clone())
+        });
         let may_change = match &old {
             None => true,
             Some(None) => false,
@@ -54,7 +62,12 @@ pub fn schedule(function: &mut Function, target: &Target, liveness: &Liveness, o
         };
         if may_change {
             let old_cycles = function.blocks[block].cycles();
-            let context = block::Context { liveness, options, arriving: flights.arriving(block), follower: followers[block] };
+            let context = block::Context {
+                liveness,
+                options,
+                arriving: flights.arriving(block),
+                follower: followers[block],
+            };
             block::schedule_block(function, target, block, &context);
             if let Some(Some(ops)) = old.filter(|_| function.blocks[block].cycles() > old_cycles) {
                 function.blocks[block].ops = ops;
@@ -66,15 +79,26 @@ pub fn schedule(function: &mut Function, target: &Target, liveness: &Liveness, o
 }
 
 /// The cycles for each trip that a single-block loop takes when it is not pipelined.
-pub fn cycles_per_trip(function: &mut Function, target: &Target, liveness: &Liveness, block: BlockId) -> u32 {
+pub fn cycles_per_trip(
+    function: &mut Function,
+    target: &Target,
+    liveness: &Liveness,
+    block: BlockId,
+) -> u32 {
     let original = function.blocks[block].ops.clone();
     let options = Options { scheduler: &ListScheduler, pressure_limits: &[], speculate: false };
     let follower = original.last().and_then(|op| op.edges.first()).map(|edge| edge.block);
-    block::schedule_block(function, target, block, &block::Context { liveness, options, arriving: &[], follower });
+    block::schedule_block(
+        function,
+        target,
+        block,
+        &block::Context { liveness, options, arriving: &[], follower },
+    );
     let mut flights = Flights::default();
     flights.depart(function, target, block);
     let body = &function.blocks[block];
-    let cycles = body.cycles() + flight::lateness(function, target, &body.ops, flights.arriving(block));
+    let cycles =
+        body.cycles() + flight::lateness(function, target, &body.ops, flights.arriving(block));
     function.blocks[block].ops = original;
     cycles
 }
@@ -86,14 +110,23 @@ pub fn linearise(ops: &mut Vec<Op>, target: &Target) -> bool {
         return true;
     }
     let cycle = |index: usize| ops[index].place.map(|place| place.cycle);
-    let is_transfer = |op: &Op| !op.edges.is_empty() || target.role(op).is_some_and(|role| role.transfers_control() || role == vliw_target::Role::Trap);
-    let precedes = |a: &Op, b: &Op| a.uses().any(|value| b.results.contains(&value)) || (is_transfer(b) && !is_transfer(a));
+    let is_transfer = |op: &Op| {
+        !op.edges.is_empty()
+            || target
+                .role(op)
+                .is_some_and(|role| role.transfers_control() || role == vliw_target::Role::Trap)
+    };
+    let precedes = |a: &Op, b: &Op| {
+        a.uses().any(|value| b.results.contains(&value)) || (is_transfer(b) && !is_transfer(a))
+    };
     let indices: Vec<usize> = (0..ops.len()).collect();
     let mut order = Vec::with_capacity(ops.len());
     for wide in indices.chunk_by(|&a, &b| cycle(a).is_some() && cycle(a) == cycle(b)) {
         let mut waiting = wide.to_vec();
         while !waiting.is_empty() {
-            let is_free = |&index: &usize| waiting.iter().all(|&other| other == index || !precedes(&ops[other], &ops[index]));
+            let is_free = |&index: &usize| {
+                waiting.iter().all(|&other| other == index || !precedes(&ops[other], &ops[index]))
+            };
             let Some(next) = waiting.iter().position(is_free) else { return false };
             order.push(waiting.remove(next));
         }

@@ -40,7 +40,10 @@ impl Scheduler for ListScheduler {
         let mut state = State {
             problem,
             priorities: priorities(problem),
-            unseated_predecessors: graph.nodes().map(|node| graph.predecessors(node).len() as u32).collect(),
+            unseated_predecessors: graph
+                .nodes()
+                .map(|node| graph.predecessors(node).len() as u32)
+                .collect(),
             ready: Vec::new(),
             horizon: 0,
             oldest: 0,
@@ -63,7 +66,10 @@ fn priorities(problem: &Problem<'_>) -> Vec<(u32, Reverse<u32>, Reverse<Node>)> 
     let mut tallest = 0;
     for node in graph.nodes().rev() {
         let op = &problem.ops[node.index()];
-        let below = graph.successors(node).iter().map(|edge| heights[edge.to.index()] + u32::from(edge.latency.near));
+        let below = graph
+            .successors(node)
+            .iter()
+            .map(|edge| heights[edge.to.index()] + u32::from(edge.latency.near));
         let own = match op.edges.first().and_then(|edge| edge.probability) {
             Some(chance) => (tallest as f32 * (2.0 * chance).min(1.0)) as u32,
             None if op.results.is_empty() => 0,
@@ -91,9 +97,14 @@ impl State<'_> {
         if self.unseated_predecessors[node.index()] > 0 || node.index() >= self.horizon {
             return;
         }
-        let seat = |&cluster: &Option<u8>| Seat { time: table.earliest(node, cluster).max(self.problem.arrival(node, cluster)), cluster };
+        let seat = |&cluster: &Option<u8>| Seat {
+            time: table.earliest(node, cluster).max(self.problem.arrival(node, cluster)),
+            cluster,
+        };
         let seats = table.clusters(node).iter().map(seat).collect();
-        let at = self.ready.partition_point(|other| self.priorities[other.node.index()] > self.priorities[node.index()]);
+        let at = self.ready.partition_point(|other| {
+            self.priorities[other.node.index()] > self.priorities[node.index()]
+        });
         self.ready.insert(at, Candidate { node, seats });
     }
 
@@ -102,9 +113,12 @@ impl State<'_> {
         let graph = self.problem.graph;
         let costly = |edge: &&vliw_deps::Edge| edge.latency.far > edge.latency.near;
         let consumers = graph.successors(node).iter().filter(costly).take(2);
-        let partners = consumers.flat_map(|edge| graph.predecessors(edge.to).iter().filter(costly).take(3));
+        let partners =
+            consumers.flat_map(|edge| graph.predecessors(edge.to).iter().filter(costly).take(3));
         let neighbours = partners.chain(graph.predecessors(node).iter().filter(costly));
-        neighbours.filter(|edge| table.seat(edge.from).is_some_and(|seat| seat.cluster == cluster)).count()
+        neighbours
+            .filter(|edge| table.seat(edge.from).is_some_and(|seat| seat.cluster == cluster))
+            .count()
     }
 
     fn fill(&mut self, cycle: u32, table: &mut Table<'_>) {
@@ -113,10 +127,15 @@ impl State<'_> {
         while index < self.ready.len() && refusals < PATIENCE {
             let Candidate { node, seats } = &self.ready[index];
             let node = *node;
-            let mut open: SmallVec<[Option<u8>; 2]> = seats.iter().filter(|seat| seat.time <= cycle).map(|seat| seat.cluster).collect();
-            let waits = |pressure: &Pressure| node.index() != self.oldest && pressure.would_exceed(node);
+            let mut open: SmallVec<[Option<u8>; 2]> =
+                seats.iter().filter(|seat| seat.time <= cycle).map(|seat| seat.cluster).collect();
+            let waits =
+                |pressure: &Pressure| node.index() != self.oldest && pressure.would_exceed(node);
             index += 1;
-            if open.is_empty() || refused.contains(&node) || self.pressure.as_ref().is_some_and(waits) {
+            if open.is_empty()
+                || refused.contains(&node)
+                || self.pressure.as_ref().is_some_and(waits)
+            {
                 continue;
             }
             if open.len() > 1 {
@@ -128,7 +147,8 @@ impl State<'_> {
                 index = 0;
             } else {
                 refused.push(node);
-                refusals += u32::from(node.index() != self.oldest && !table.members(cycle).is_empty());
+                refusals +=
+                    u32::from(node.index() != self.oldest && !table.members(cycle).is_empty());
             }
         }
     }

@@ -11,7 +11,9 @@ use vliw_target::Target;
 
 pub fn pad(function: &mut Function, target: &Target) {
     let issue = &target.issue;
-    let stalls_exactly = issue.interlocks.is_some_and(|steps| [steps.step, steps.guard_step, steps.branch_step] == [1; 3]);
+    let stalls_exactly = issue
+        .interlocks
+        .is_some_and(|steps| [steps.step, steps.guard_step, steps.branch_step] == [1; 3]);
     if stalls_exactly && issue.classes.values().all(|class| class.interlocked) {
         return;
     }
@@ -19,7 +21,8 @@ pub fn pad(function: &mut Function, target: &Target) {
     let late = back_edge_flights(function, target, &cfg);
     let mut flights = Flights::default();
     for &block in cfg.reverse_postorder() {
-        let arriving: Vec<Flight> = flights.arriving(block).iter().chain(late.arriving(block)).copied().collect();
+        let arriving: Vec<Flight> =
+            flights.arriving(block).iter().chain(late.arriving(block)).copied().collect();
         if !function.blocks[block].kernel.is_some_and(|kernel| kernel.rotates) {
             pad_block(function, target, block, arriving.clone());
             wait_before_loop(function, target, block, &arriving);
@@ -32,7 +35,8 @@ pub fn pad(function: &mut Function, target: &Target) {
 fn back_edge_flights(function: &Function, target: &Target, cfg: &Cfg) -> Flights {
     let mut all = Flights::default();
     let has_loop = cfg.edges().any(|(from, to)| cfg.rank(to) <= cfg.rank(from));
-    let mut pending: BTreeSet<usize> = (0..cfg.reverse_postorder().len()).filter(|_| has_loop).collect();
+    let mut pending: BTreeSet<usize> =
+        (0..cfg.reverse_postorder().len()).filter(|_| has_loop).collect();
     while let Some(rank) = pending.pop_first() {
         let learnt = all.depart(function, target, cfg.reverse_postorder()[rank]);
         pending.extend(learnt.into_iter().map(|next| cfg.rank(next)));
@@ -53,9 +57,15 @@ fn shift(ops: &mut [Op], cycles: u32) {
 
 /// The idle cycles to put before `wide` for the sake of `flight`.
 fn wait(function: &Function, target: &Target, block: BlockId, wide: &[Op], flight: &Flight) -> u32 {
-    let late = |op: &Op| i64::from(flight.ready_for(function, target, op, cluster_of(target, op))) - cycle_of(op);
+    let late = |op: &Op| {
+        i64::from(flight.ready_for(function, target, op, cluster_of(target, op))) - cycle_of(op)
+    };
     let late = wide.iter().map(late).max().unwrap_or(0).max(0) as u32;
-    let Some(steps) = target.issue.interlocks.filter(|_| target.issue.classes[flight.class].interlocked) else { return late };
+    let Some(steps) =
+        target.issue.interlocks.filter(|_| target.issue.classes[flight.class].interlocked)
+    else {
+        return late;
+    };
     let stall = late.next_multiple_of(steps.step) as f32 * flight.frequency;
     if stall >= late as f32 * function.blocks[block].frequency { late } else { 0 }
 }
@@ -67,7 +77,11 @@ fn pad_block(function: &mut Function, target: &Target, block: BlockId, mut fligh
     for length in lengths {
         let wide = &mut ops[start..start + length];
         shift(wide, delay);
-        let more = flights.iter().map(|flight| wait(function, target, block, wide, flight)).max().unwrap_or(0);
+        let more = flights
+            .iter()
+            .map(|flight| wait(function, target, block, wide, flight))
+            .max()
+            .unwrap_or(0);
         shift(wide, more);
         flight::launch(function, target, wide, function.blocks[block].frequency, &mut flights);
         (start, delay) = (start + length, delay + more);
@@ -87,8 +101,11 @@ fn wait_before_loop(function: &mut Function, target: &Target, block: BlockId, ar
     let mut leaving = Vec::new();
     flight::departures(function, target, block, arriving, |_, flights| leaving = flights.to_vec());
     // A kernel reads its counters from its first cycle on, and other registers under changing names.
-    let unprotected = leaving.iter().filter(|flight| rotates && !target.issue.classes[flight.class].interlocked);
-    let drained = unprotected.map(|flight| (flight.issued + i64::from(target.issue.longest_latency(flight.class))) as u32);
+    let unprotected =
+        leaving.iter().filter(|flight| rotates && !target.issue.classes[flight.class].interlocked);
+    let drained = unprotected.map(|flight| {
+        (flight.issued + i64::from(target.issue.longest_latency(flight.class))) as u32
+    });
     let cycles = drained.fold(flight::lateness(function, target, &next.ops, &leaving), u32::max);
     let ops = &mut function.blocks[block].ops;
     let last = ops.len() - 1;

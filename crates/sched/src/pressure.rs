@@ -26,15 +26,24 @@ impl Pressure {
     /// `None` if the block cannot reach a limit.
     pub fn new(problem: &Problem<'_>) -> Option<Pressure> {
         let Problem { function, liveness, ops, .. } = *problem;
-        let file = |value: Value| function.values[value].file.filter(|_| function.values[value].reg.is_none()).map(EntityRef::index);
-        let mut room: Vec<i64> = problem.pressure_limits.iter().map(|&limit| limit.into()).collect();
+        let file = |value: Value| {
+            function.values[value]
+                .file
+                .filter(|_| function.values[value].reg.is_none())
+                .map(EntityRef::index)
+        };
+        let mut room: Vec<i64> =
+            problem.pressure_limits.iter().map(|&limit| limit.into()).collect();
         if room.is_empty() {
             return None;
         }
         let live_in = liveness.live_in(problem.block);
         live_in.iter().filter_map(|&value| file(value)).for_each(|file| room[file] -= 1);
         let mut at_worst = room.clone();
-        ops.iter().flat_map(|op| &op.results).filter_map(|&value| file(value)).for_each(|file| at_worst[file] -= 1);
+        ops.iter()
+            .flat_map(|op| &op.results)
+            .filter_map(|&value| file(value))
+            .for_each(|file| at_worst[file] -= 1);
         if at_worst.iter().all(|&room| room >= 0) {
             return None;
         }
@@ -42,7 +51,11 @@ impl Pressure {
         let mut number = |value: Value| {
             let file = file(value)?;
             Some(*numbers.entry(value).or_insert_with(|| {
-                variables.push(Variable { file, readers: 0, is_live: live_in.binary_search(&value).is_ok() });
+                variables.push(Variable {
+                    file,
+                    readers: 0,
+                    is_live: live_in.binary_search(&value).is_ok(),
+                });
                 variables.len() as u32 - 1
             }))
         };
@@ -52,19 +65,29 @@ impl Pressure {
             list.dedup();
             list
         };
-        let touched: Vec<_> = ops.iter().map(|op| [distinct(&mut op.uses()), distinct(&mut op.results.iter().copied())]).collect();
-        touched.iter().flat_map(|[read, _]| read).for_each(|&index| variables[index as usize].readers += 1);
+        let touched: Vec<_> = ops
+            .iter()
+            .map(|op| [distinct(&mut op.uses()), distinct(&mut op.results.iter().copied())])
+            .collect();
+        touched
+            .iter()
+            .flat_map(|[read, _]| read)
+            .for_each(|&index| variables[index as usize].readers += 1);
         for edge in ops.iter().rev().take(2).flat_map(|op| &op.edges).take(4) {
-            let leaving = liveness.live_in(edge.block).iter().filter_map(|value| numbers.get(value));
+            let leaving =
+                liveness.live_in(edge.block).iter().filter_map(|value| numbers.get(value));
             leaving.for_each(|&index| variables[index as usize].readers += 1);
         }
         Some(Pressure { room, variables, touched })
     }
 
     pub fn would_exceed(&self, node: Node) -> bool {
-        let [read, written] = self.touched[node.index()].each_ref().map(|list| list.iter().map(|&index| self.variables[index as usize]));
+        let [read, written] = self.touched[node.index()]
+            .each_ref()
+            .map(|list| list.iter().map(|&index| self.variables[index as usize]));
         written.clone().filter(|new| !new.is_live).any(|new| {
-            let born = written.clone().filter(|other| !other.is_live && other.file == new.file).count();
+            let born =
+                written.clone().filter(|other| !other.is_live && other.file == new.file).count();
             let freed = read.clone().filter(|old| old.readers == 1 && old.file == new.file).count();
             born > freed && (born - freed) as i64 > self.room[new.file]
         })

@@ -7,14 +7,24 @@ use vliw_target::{Role, Target};
 
 /// Makes `load` speculative and returns its check, if the machine has one that suits.
 pub fn split_load(function: &Function, target: &Target, load: &mut Op) -> Option<Op> {
-    let is_plain = target.instr(load).is_some_and(|instr| instr.loads && !instr.stores && instr.results.len() == 1);
+    let is_plain = target
+        .instr(load)
+        .is_some_and(|instr| instr.loads && !instr.stores && instr.results.len() == 1);
     let value = *load.results.first()?;
     let keeps_address = load.uses().all(|used| used != value);
-    if !is_plain || !keeps_address || load.is_volatile() || function.values[value].reg.is_some() || vliw_deps::can_run_early(target, load, false) {
+    if !is_plain
+        || !keeps_address
+        || load.is_volatile()
+        || function.values[value].reg.is_some()
+        || vliw_deps::can_run_early(target, load, false)
+    {
         return None;
     }
     let opcode = Opcode::Target(target.speculation.as_ref().and(target.check_for(function, load))?);
-    let args = [value.into(), Operand::Undef(target.word)].into_iter().chain(load.args.iter().copied()).collect();
+    let args = [value.into(), Operand::Undef(target.word)]
+        .into_iter()
+        .chain(load.args.iter().copied())
+        .collect();
     let check = Op { opcode, args, ..load.clone() };
     load.flags |= Flags::SPECULATIVE;
     Some(check)
@@ -35,7 +45,13 @@ pub fn split_loads(function: &Function, target: &Target, ops: &mut Vec<Op>) -> V
         let latency = target.issue.classes[target.class(&op)].latency;
         let gains = op.access.is_some() && start.max(stored) < open && reached > 0.3;
         let check = gains.then(|| split_load(function, target, &mut op)).flatten();
-        let done = if check.is_some() { open.max(start + latency) } else if op.access.is_some() { start.max(open) + latency } else { start + latency };
+        let done = if check.is_some() {
+            open.max(start + latency)
+        } else if op.access.is_some() {
+            start.max(open) + latency
+        } else {
+            start + latency
+        };
         ready.extend(op.results.iter().map(|&result| (result, done)));
         if vliw_deps::stores(target, &op) || target.role(&op) == Some(Role::Call) {
             stored = start.max(open);
@@ -61,14 +77,22 @@ pub fn settle(target: &Target, ops: &mut Vec<Op>, split: &[usize]) {
         } else if split.binary_search(&index).is_ok() {
             op.flags.set(Flags::SPECULATIVE, has_risen);
             needless[index + 1] = !has_risen;
-        } else if has_risen && !vliw_deps::can_run_early(target, op, false) && vliw_deps::can_run_early(target, op, true) && !vliw_deps::stores(target, op) && !op.is_volatile() {
+        } else if has_risen
+            && !vliw_deps::can_run_early(target, op, false)
+            && vliw_deps::can_run_early(target, op, true)
+            && !vliw_deps::stores(target, op)
+            && !op.is_volatile()
+        {
             op.flags |= Flags::SPECULATIVE;
         }
     }
     let mut needless = needless.into_iter();
     ops.retain(|_| needless.next() != Some(true));
-    let is_tainted = ops.iter().any(|op| op.flags & (Flags::SPECULATIVE | Flags::SPILL | Flags::FILL) == Flags::SPECULATIVE);
-    let last_side_exit = ops.iter().rev().skip(1).filter(|op| !op.edges.is_empty()).map(cycle).max();
+    let is_tainted = ops.iter().any(|op| {
+        op.flags & (Flags::SPECULATIVE | Flags::SPILL | Flags::FILL) == Flags::SPECULATIVE
+    });
+    let last_side_exit =
+        ops.iter().rev().skip(1).filter(|op| !op.edges.is_empty()).map(cycle).max();
     if let Some(exit) = last_side_exit.filter(|_| is_tainted) {
         let pure = |op: &&mut Op| cycle(op) <= exit && vliw_deps::can_run_early(target, op, false);
         ops.iter_mut().filter(pure).for_each(|op| mark_speculative(target, op));
@@ -78,7 +102,10 @@ pub fn settle(target: &Target, ops: &mut Vec<Op>, split: &[usize]) {
 /// Lets an operation without effects pass a deferred fault on, where that takes a mark.
 pub fn mark_speculative(target: &Target, op: &mut Op) {
     let marks = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation);
-    if marks && target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores) && !op.is_volatile() {
+    if marks
+        && target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores)
+        && !op.is_volatile()
+    {
         op.flags |= Flags::SPECULATIVE;
     }
 }

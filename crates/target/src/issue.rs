@@ -103,7 +103,7 @@ impl Issue {
 
     /// The latency of a producer to its slowest consumer.
     pub fn longest_latency(&self, from: ClassId) -> u32 {
-self.classes[from].longest
+        self.classes[from].longest
     }
 
     /// The unit that a slot issues to.

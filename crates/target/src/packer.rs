@@ -78,11 +78,20 @@ impl Wide {
 
     /// Takes out a member, which had `request`; those after it move down by one. `others` are the
     /// requests of the members that stay.
-    pub fn remove<'a>(&mut self, issue: &Issue, member: usize, request: &Request, others: impl Iterator<Item = &'a Request> + Clone) {
+    pub fn remove<'a>(
+        &mut self,
+        issue: &Issue,
+        member: usize,
+        request: &Request,
+        others: impl Iterator<Item = &'a Request> + Clone,
+    ) {
         self.release(&request.ports);
         for &(literal, size) in &request.literals {
-            let is_shared = others.clone().any(|other| other.literals.iter().any(|own| own.0 == literal));
-            if let Some(index) = self.literals.iter().position(|&own| own == literal).filter(|_| !is_shared) {
+            let is_shared =
+                others.clone().any(|other| other.literals.iter().any(|own| own.0 == literal));
+            if let Some(index) =
+                self.literals.iter().position(|&own| own == literal).filter(|_| !is_shared)
+            {
                 self.literals.swap_remove(index);
                 self.release(&sum(&Ports::default(), &issue.literal_ports, size));
             }
@@ -90,7 +99,9 @@ impl Wide {
         self.members.remove(member);
         self.slots.copy_within(member + 1.., member);
         let below = (1 << member) - 1;
-        self.members.iter_mut().for_each(|other| other.after = other.after & below | other.after >> 1 & !below);
+        self.members
+            .iter_mut()
+            .for_each(|other| other.after = other.after & below | other.after >> 1 & !below);
         self.first_viable = 0;
     }
 

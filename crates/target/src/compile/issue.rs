@@ -160,7 +160,8 @@ fn compile_class(
         return Err(name.mistake("a latency of 0 needs `order: BySlot`"));
     }
     let units = units_named(issue, &class.units)?;
-    let mut clusters: Vec<Option<u8>> = units.iter().map(|&unit| issue.units[unit].cluster).collect();
+    let mut clusters: Vec<Option<u8>> =
+        units.iter().map(|&unit| issue.units[unit].cluster).collect();
     clusters.sort();
     clusters.dedup();
     clusters.truncate(if clusters.contains(&None) { 1 } else { usize::MAX });
@@ -168,9 +169,7 @@ fn compile_class(
         name: name.to_string(),
         clusters,
         longest: 0,
-        units: units
-            .iter()
-            .fold(0, |set, unit| set | 1 << unit.index()),
+        units: units.iter().fold(0, |set, unit| set | 1 << unit.index()),
         latency: class.latency.into(),
         ports,
         busy,
