@@ -14,4 +14,4 @@ pub use build::{Scope, dependences};
 pub use effects::{can_run_early, defers_freely, must_order, stores};
 pub use graph::{Edge, Graph, Kind, Node};
 pub use latency::{Latency, data_latency, memory_latency, output_latency};
-pub use table::{Seat, Table};
+pub use table::{Seat, Snapshot, Table};

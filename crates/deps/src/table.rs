@@ -1,6 +1,6 @@
 //! The reservation table: a wide instruction for each cycle, or for each cycle modulo `ii`.
 
-use crate::{Graph, Node};
+use crate::{Edge, Graph, Node};
 use smallvec::SmallVec;
 use vliw_ir::{EntityRef, Place};
 use vliw_target::{Issue, Request, Wide};
@@ -16,6 +16,12 @@ pub struct Seat {
 struct Row {
     wide: Wide,
     members: SmallVec<[Node; 8]>,
+}
+
+pub struct Snapshot {
+    node: Node,
+    seat: Seat,
+    rows: SmallVec<[(usize, Row); 1]>,
 }
 
 #[derive(Clone)]
@@ -83,6 +89,16 @@ impl<'a> Table<'a> {
         times.min()
     }
 
+    /// How many of the neighbours of `node`, or of the other producers for its consumers, are in
+    /// `cluster`, counting those for which the cluster matters.
+    pub fn affinity(&self, node: Node, cluster: Option<u8>) -> usize {
+        let costly = |edge: &&Edge| edge.latency.far > edge.latency.near;
+        let producers = |node: Node| self.graph.predecessors(node).iter().filter(costly).take(3).map(|edge| edge.from);
+        let consumers = self.graph.successors(node).iter().filter(costly).take(3);
+        let around = consumers.flat_map(|edge| producers(edge.to).chain([edge.to])).chain(producers(node));
+        around.filter(|&other| self.seat(other).is_some_and(|seat| seat.cluster == cluster)).count()
+    }
+
     /// The members of the row that must have earlier and later slots than `node` at `time`.
     fn order(&self, node: Node, time: u32) -> (u32, u32) {
         let (members, ii) = (self.members(time), u64::from(self.ii.unwrap_or(0)));
@@ -137,6 +153,19 @@ impl<'a> Table<'a> {
         }
         self.seats[node.index()] = Some(seat);
         true
+    }
+
+    /// What it takes to undo the removal of a seated `node`, if nothing else changes meanwhile.
+    pub fn snapshot(&self, node: Node) -> Snapshot {
+        let seat = self.seat(node).expect("the node is seated");
+        let busy = self.issue.classes[self.requests[node.index()].class].busy.len() as u32;
+        let rows = (seat.time..=seat.time + busy).map(|time| self.row_of(time));
+        Snapshot { node, seat, rows: rows.map(|row| (row, self.rows[row].clone())).collect() }
+    }
+
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        self.seats[snapshot.node.index()] = Some(snapshot.seat);
+        snapshot.rows.into_iter().for_each(|(index, row)| self.rows[index] = row);
     }
 
     pub fn remove(&mut self, node: Node) {

@@ -108,19 +108,6 @@ impl State<'_> {
         self.ready.insert(at, Candidate { node, seats });
     }
 
-    /// How many neighbours, or other producers for its consumers, a cluster already has.
-    fn affinity(&self, node: Node, cluster: Option<u8>, table: &Table<'_>) -> usize {
-        let graph = self.problem.graph;
-        let costly = |edge: &&vliw_deps::Edge| edge.latency.far > edge.latency.near;
-        let consumers = graph.successors(node).iter().filter(costly).take(2);
-        let partners =
-            consumers.flat_map(|edge| graph.predecessors(edge.to).iter().filter(costly).take(3));
-        let neighbours = partners.chain(graph.predecessors(node).iter().filter(costly));
-        neighbours
-            .filter(|edge| table.seat(edge.from).is_some_and(|seat| seat.cluster == cluster))
-            .count()
-    }
-
     fn fill(&mut self, cycle: u32, table: &mut Table<'_>) {
         let (mut index, mut refusals) = (0, 0);
         let mut refused = SmallVec::<[Node; 8]>::new();
@@ -139,7 +126,7 @@ impl State<'_> {
                 continue;
             }
             if open.len() > 1 {
-                open.sort_by_cached_key(|&cluster| Reverse(self.affinity(node, cluster, table)));
+                open.sort_by_cached_key(|&cluster| Reverse(table.affinity(node, cluster)));
             }
             if open.into_iter().any(|cluster| table.place(node, Seat { time: cycle, cluster })) {
                 self.ready.remove(index - 1);

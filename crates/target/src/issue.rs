@@ -58,6 +58,8 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub struct Format {
     pub slots: Vec<Slot>,
+    /// One bit for the unit of each slot.
+    pub units: u32,
     /// For each class, one bit for each slot that it may take.
     pub(crate) class_slots: Vec<u32>,
     /// For each cluster, one bit for each slot that is in it or in none.
@@ -65,6 +67,10 @@ pub struct Format {
 }
 
 impl Format {
+    pub fn issues(&self, class: ClassId) -> bool {
+        self.class_slots[class.index()] != 0
+    }
+
     pub fn accepts(&self, slot: u8, class: ClassId) -> bool {
         self.class_slots[class.index()] >> slot & 1 != 0
     }

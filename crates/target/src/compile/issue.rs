@@ -300,5 +300,6 @@ fn format(issue: &Issue, seats: Vec<Seat>, reserved: &[ClassId]) -> Format {
         mask(&|_, (slot, _)| issue.units[slot.unit].cluster.is_none_or(|own| own == cluster))
     });
     let (class_slots, cluster_slots) = (class_slots.collect(), cluster_slots.collect());
-    Format { slots: seats.into_iter().map(|(slot, _)| slot).collect(), class_slots, cluster_slots }
+    let units = seats.iter().fold(0, |set, (slot, _)| set | 1 << slot.unit.index());
+    Format { units, slots: seats.into_iter().map(|(slot, _)| slot).collect(), class_slots, cluster_slots }
 }
