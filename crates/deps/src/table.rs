@@ -93,9 +93,12 @@ impl<'a> Table<'a> {
     /// `cluster`, counting those for which the cluster matters.
     pub fn affinity(&self, node: Node, cluster: Option<u8>) -> usize {
         let costly = |edge: &&Edge| edge.latency.far > edge.latency.near;
-        let producers = |node: Node| self.graph.predecessors(node).iter().filter(costly).take(3).map(|edge| edge.from);
+        let producers = |node: Node| {
+            self.graph.predecessors(node).iter().filter(costly).take(3).map(|edge| edge.from)
+        };
         let consumers = self.graph.successors(node).iter().filter(costly).take(3);
-        let around = consumers.flat_map(|edge| producers(edge.to).chain([edge.to])).chain(producers(node));
+        let around =
+            consumers.flat_map(|edge| producers(edge.to).chain([edge.to])).chain(producers(node));
         around.filter(|&other| self.seat(other).is_some_and(|seat| seat.cluster == cluster)).count()
     }
 

@@ -81,7 +81,12 @@ struct Renamer<'a> {
 }
 
 impl Body {
-    pub fn new(function: &mut Function, target: &Target, liveness: &Liveness, block: BlockId) -> Body {
+    pub fn new(
+        function: &mut Function,
+        target: &Target,
+        liveness: &Liveness,
+        block: BlockId,
+    ) -> Body {
         let mut attempts = [true, false].into_iter();
         let body = attempts.find_map(|absorb| rename(function, target, liveness, block, absorb));
         body.expect("without absorbed copies each instance has one first value")
@@ -97,13 +102,22 @@ impl Body {
 }
 
 /// For each operation and result, what the write does; `None` for a value that stays in place.
-fn classify(function: &Function, target: &Target, liveness: &Liveness, block: BlockId, absorb: bool) -> Vec<Vec<Option<Write>>> {
+fn classify(
+    function: &Function,
+    target: &Target,
+    liveness: &Liveness,
+    block: BlockId,
+    absorb: bool,
+) -> Vec<Vec<Option<Write>>> {
     let ops = &function.blocks[block].ops;
-    let begins = |at: usize, index: usize| liveness.kills(block, at, index) && target.ties(&ops[at]).all(|tie| tie.0 != index);
+    let begins = |at: usize, index: usize| {
+        liveness.kills(block, at, index) && target.ties(&ops[at]).all(|tie| tie.0 != index)
+    };
     let (mut seen, mut in_place) = (FxHashSet::default(), FxHashSet::default());
     for (at, op) in ops.iter().enumerate() {
         for (index, &result) in op.results.iter().enumerate() {
-            if function.values[result].reg.is_some() || (seen.insert(result) && !begins(at, index)) {
+            if function.values[result].reg.is_some() || (seen.insert(result) && !begins(at, index))
+            {
                 in_place.insert(result);
             }
         }
@@ -112,30 +126,58 @@ fn classify(function: &Function, target: &Target, liveness: &Liveness, block: Bl
     let mut unfinished = FxHashSet::default();
     let mut writes = vec![Vec::new(); ops.len()];
     for (at, op) in ops.iter().enumerate().rev() {
-        let is_complete = |value: &Value| seen.contains(value) && !in_place.contains(value) && !unfinished.contains(value);
-        let copy = target.as_copy(function, op).filter(|(to, from)| absorb && op.guard.is_none() && is_complete(to) && is_complete(from));
+        let is_complete = |value: &Value| {
+            seen.contains(value) && !in_place.contains(value) && !unfinished.contains(value)
+        };
+        let copy = target.as_copy(function, op).filter(|(to, from)| {
+            absorb && op.guard.is_none() && is_complete(to) && is_complete(from)
+        });
         for (index, &result) in op.results.iter().enumerate() {
-            let write = if begins(at, index) { copy.map_or(Write::Begins, |copy| Write::Aliases(copy.1)) } else { Write::Continues };
-            _ = if write == Write::Continues { unfinished.insert(result) } else { unfinished.remove(&result) };
+            let write = if begins(at, index) {
+                copy.map_or(Write::Begins, |copy| Write::Aliases(copy.1))
+            } else {
+                Write::Continues
+            };
+            _ = if write == Write::Continues {
+                unfinished.insert(result)
+            } else {
+                unfinished.remove(&result)
+            };
             writes[at].push((!in_place.contains(&result)).then_some(write));
         }
     }
     writes
 }
 
-fn rename(function: &mut Function, target: &Target, liveness: &Liveness, block: BlockId, absorb: bool) -> Option<Body> {
+fn rename(
+    function: &mut Function,
+    target: &Target,
+    liveness: &Liveness,
+    block: BlockId,
+    absorb: bool,
+) -> Option<Body> {
     let writes = classify(function, target, liveness, block, absorb);
     let mut ops = function.blocks[block].ops.clone();
     let closing = ops.pop()?;
-    let mut renamer = Renamer { function, at_end: FxHashMap::default(), variables: PrimaryMap::new(), names: FxHashMap::default() };
+    let mut renamer = Renamer {
+        function,
+        at_end: FxHashMap::default(),
+        variables: PrimaryMap::new(),
+        names: FxHashMap::default(),
+    };
     let mut begun = Vec::new();
     for (op, writes) in ops.iter().zip(&writes) {
         for (&original, write) in op.results.iter().zip(writes) {
-            let holding = match *write {
-                Some(Write::Begins) => Holding::Fresh(*begun.push_mut(renamer.variables.push(Variable { original, initial: Vec::new() }))),
-                Some(Write::Aliases(source)) => renamer.at_end.get(&source).copied().unwrap_or(Holding::Entry(source)),
-                _ => continue,
-            };
+            let holding =
+                match *write {
+                    Some(Write::Begins) => Holding::Fresh(*begun.push_mut(
+                        renamer.variables.push(Variable { original, initial: Vec::new() }),
+                    )),
+                    Some(Write::Aliases(source)) => {
+                        renamer.at_end.get(&source).copied().unwrap_or(Holding::Entry(source))
+                    }
+                    _ => continue,
+                };
             renamer.at_end.insert(original, holding);
         }
     }
@@ -144,15 +186,19 @@ fn rename(function: &mut Function, target: &Target, liveness: &Liveness, block: 
     let (mut kept, mut exits) = (Vec::new(), Vec::new());
     for (mut op, writes) in ops.into_iter().zip(writes) {
         let mut is_named = true;
-        op.map_uses(|value| renamer.name(&now, value).unwrap_or_else(|| {
-            is_named = false;
-            value
-        }));
+        op.map_uses(|value| {
+            renamer.name(&now, value).unwrap_or_else(|| {
+                is_named = false;
+                value
+            })
+        });
         is_named.then_some(())?;
         if let Some(edge) = op.edges.first() {
             let to = if edge.block == block { closing.edges[0].block } else { edge.block };
             let live = liveness.live_in(to).iter().filter(|value| written.contains(value));
-            let values = live.map(|&value| Some((value, renamer.name(&now, value)?))).collect::<Option<Vec<_>>>()?;
+            let values = live
+                .map(|&value| Some((value, renamer.name(&now, value)?)))
+                .collect::<Option<Vec<_>>>()?;
             exits.push(Exit::new(kept.len(), to, edge.probability, values));
         }
         if let [Some(Write::Aliases(_))] = writes[..] {
@@ -172,7 +218,12 @@ fn rename(function: &mut Function, target: &Target, liveness: &Liveness, block: 
 }
 
 impl Exit {
-    fn new(at: usize, to: BlockId, probability: Option<f32>, mut values: Vec<(Value, Value)>) -> Exit {
+    fn new(
+        at: usize,
+        to: BlockId,
+        probability: Option<f32>,
+        mut values: Vec<(Value, Value)>,
+    ) -> Exit {
         let mut live: Vec<Value> = values.iter().map(|pair| pair.1).collect();
         live.sort_unstable();
         live.dedup();

@@ -9,23 +9,39 @@ use vliw_target::{Issue, Request, Target};
 /// The bound from units and ports. The last request is the back edge, which limits the formats of
 /// its cycle. Every set of units gives a bound (Hall's condition); unions of two classes are tried.
 pub fn resource_bound(issue: &Issue, requests: &[Request]) -> (u32, Bottleneck) {
-    let mut own: Vec<u32> = requests.iter().map(|request| issue.classes[request.class].units).collect();
+    let mut own: Vec<u32> =
+        requests.iter().map(|request| issue.classes[request.class].units).collect();
     own.sort_unstable();
     own.dedup();
     let all = own.iter().fold(0, |all, units| all | units);
-    let mut sets: Vec<u32> = own.iter().flat_map(|a| own.iter().map(move |b| a | b)).chain([all]).collect();
-    sets.extend(sets.clone().iter().map(|set| set | issue.classes[requests[requests.len() - 1].class].units));
+    let mut sets: Vec<u32> =
+        own.iter().flat_map(|a| own.iter().map(move |b| a | b)).chain([all]).collect();
+    sets.extend(
+        sets.clone()
+            .iter()
+            .map(|set| set | issue.classes[requests[requests.len() - 1].class].units),
+    );
     sets.sort_by_key(|set| (set.count_ones(), *set));
     sets.dedup();
     let by_units = sets.into_iter().map(|set| unit_bound(issue, requests, set));
     let by_ports = (0..issue.port_names.len()).map(|port| port_bound(issue, requests, port));
-    let busiest = requests.iter().map(|request| issue.classes[request.class].busy.len() as u32 + 1).max().unwrap_or(1);
-    let (bound, demand, what) = by_ports.chain(by_units).reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("there is a set of units");
+    let busiest = requests
+        .iter()
+        .map(|request| issue.classes[request.class].busy.len() as u32 + 1)
+        .max()
+        .unwrap_or(1);
+    let (bound, demand, what) = by_ports
+        .chain(by_units)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best })
+        .expect("there is a set of units");
     let name = match what {
         Scarce::Port(port) => format!("port `{}`", issue.port_names[port]),
         Scarce::Units(set) => {
             let units = issue.units.iter().filter(|(id, _)| set >> id.index() & 1 != 0);
-            format!("units {}", units.map(|(_, unit)| unit.name.as_str()).collect::<Vec<_>>().join(" "))
+            format!(
+                "units {}",
+                units.map(|(_, unit)| unit.name.as_str()).collect::<Vec<_>>().join(" ")
+            )
         }
     };
     (bound.max(busiest), Bottleneck::Resource { name, demand })
@@ -37,7 +53,9 @@ enum Scarce {
 }
 
 fn unit_bound(issue: &Issue, requests: &[Request], set: u32) -> (u32, u32, Scarce) {
-    let demand = requests.iter().filter(|request| issue.classes[request.class].units & !set == 0).count() as u32;
+    let demand =
+        requests.iter().filter(|request| issue.classes[request.class].units & !set == 0).count()
+            as u32;
     let back = requests[requests.len() - 1].class;
     let (mut usual, mut last) = (1, 0);
     for format in &issue.formats {
@@ -45,17 +63,37 @@ fn unit_bound(issue: &Issue, requests: &[Request], set: u32) -> (u32, u32, Scarc
         usual = usual.max(room);
         last = last.max(if format.issues(back) { room } else { 0 });
     }
-    let inner = requests[..requests.len() - 1].iter().fold(0, |units, request| units | issue.classes[request.class].units);
-    let elsewhere = issue.formats.iter().map(|format| (format.units & set & inner).count_ones()).max().unwrap_or(1);
-    (1 + demand.saturating_sub(last).div_ceil(usual.min(elsewhere).max(1)), demand, Scarce::Units(set))
+    let inner = requests[..requests.len() - 1]
+        .iter()
+        .fold(0, |units, request| units | issue.classes[request.class].units);
+    let elsewhere = issue
+        .formats
+        .iter()
+        .map(|format| (format.units & set & inner).count_ones())
+        .max()
+        .unwrap_or(1);
+    (
+        1 + demand.saturating_sub(last).div_ceil(usual.min(elsewhere).max(1)),
+        demand,
+        Scarce::Units(set),
+    )
 }
 
 fn port_bound(issue: &Issue, requests: &[Request], port: usize) -> (u32, u32, Scarce) {
-    let taken = |request: &Request| issue.classes[request.class].busy.iter().chain([&request.ports]).map(|ports| u32::from(ports[port])).sum::<u32>();
-    let mut literals: Vec<(Operand, u8)> = requests.iter().flat_map(|request| request.literals.iter().copied()).collect();
+    let taken = |request: &Request| {
+        issue.classes[request.class]
+            .busy
+            .iter()
+            .chain([&request.ports])
+            .map(|ports| u32::from(ports[port]))
+            .sum::<u32>()
+    };
+    let mut literals: Vec<(Operand, u8)> =
+        requests.iter().flat_map(|request| request.literals.iter().copied()).collect();
     literals.sort_unstable();
     literals.dedup();
-    let for_literals = literals.iter().map(|literal| u32::from(literal.1) * u32::from(issue.literal_ports[port]));
+    let for_literals =
+        literals.iter().map(|literal| u32::from(literal.1) * u32::from(issue.literal_ports[port]));
     let demand = requests.iter().map(taken).chain(for_literals).sum::<u32>();
     (demand.div_ceil(issue.capacity[port].max(1).into()), demand, Scarce::Port(port))
 }
@@ -96,7 +134,10 @@ fn cycle_among(causes: &[Option<Edge>]) -> Option<Vec<Edge>> {
             node = causes[node]?.from.index();
         }
         let first = causes[node].filter(|_| walks[node] == start)?;
-        let mut cycle: Vec<Edge> = std::iter::successors(Some(first), |edge| causes[edge.from.index()].filter(|_| edge.from.index() != node)).collect();
+        let mut cycle: Vec<Edge> = std::iter::successors(Some(first), |edge| {
+            causes[edge.from.index()].filter(|_| edge.from.index() != node)
+        })
+        .collect();
         cycle.reverse();
         Some(cycle)
     })
@@ -113,14 +154,30 @@ pub fn recurrence_bound(graph: &Graph) -> (u32, Vec<Edge>) {
 }
 
 fn span(cycle: &[Edge]) -> (u32, u32) {
-    (cycle.iter().map(|edge| weight(edge, 0) as u32).sum(), cycle.iter().map(|edge| edge.distance).sum())
+    (
+        cycle.iter().map(|edge| weight(edge, 0) as u32).sum(),
+        cycle.iter().map(|edge| edge.distance).sum(),
+    )
 }
 
 pub fn describe(target: &Target, ops: &[Op], cycle: &[Edge]) -> Bottleneck {
-    let name = |op: &Op| op.instr().map_or(op.opcode.name(), |id| target.instr_name(id)).split("__").next().unwrap_or_default().to_owned();
-    let operations = cycle.iter().map(|edge| &ops[edge.from.index()]).map(|op| (name(op), op.line)).collect();
+    let name = |op: &Op| {
+        op.instr()
+            .map_or(op.opcode.name(), |id| target.instr_name(id))
+            .split("__")
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let operations =
+        cycle.iter().map(|edge| &ops[edge.from.index()]).map(|op| (name(op), op.line)).collect();
     let (latency, distance) = span(cycle);
-    Bottleneck::Recurrence { operations, latency, distance, through_memory: cycle.iter().any(|edge| edge.kind == Kind::Memory) }
+    Bottleneck::Recurrence {
+        operations,
+        latency,
+        distance,
+        through_memory: cycle.iter().any(|edge| edge.kind == Kind::Memory),
+    }
 }
 
 /// The strongly connected components, each before those that depend on it.
@@ -129,5 +186,7 @@ pub fn components(graph: &Graph) -> Vec<Vec<Node>> {
     graph.nodes().for_each(|_| _ = plain.add_node(()));
     plain.extend_with_edges(graph.edges().map(|edge| (edge.from.as_u32(), edge.to.as_u32())));
     let found = petgraph::algo::kosaraju_scc(&plain).into_iter().rev();
-    found.map(|component| component.into_iter().map(|node| Node::new(node.index())).collect()).collect()
+    found
+        .map(|component| component.into_iter().map(|node| Node::new(node.index())).collect())
+        .collect()
 }

@@ -3,7 +3,9 @@
 use crate::body::{Body, Var};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use vliw_deps::{Edge, Graph, Kind, Latency, Node, Scope, data_latency, memory_latency, output_latency};
+use vliw_deps::{
+    Edge, Graph, Kind, Latency, Node, Scope, data_latency, memory_latency, output_latency,
+};
 use vliw_ir::{EntityRef, Function, Op, SecondaryMap, Value};
 use vliw_target::{ClassId, Target};
 
@@ -30,8 +32,19 @@ struct Builder<'a> {
 }
 
 pub fn build(function: &Function, target: &Target, body: &Body, staging: Staging) -> Graph {
-    let live_at = |at: usize| body.exits.iter().find(|exit| exit.at == at).map_or(smallvec![], |exit| smallvec![&exit.live[..]]);
-    let mut edges = vliw_deps::dependences(Scope { function, target, ops: &body.ops, live_at: &live_at, speculate: false });
+    let live_at = |at: usize| {
+        body.exits
+            .iter()
+            .find(|exit| exit.at == at)
+            .map_or(smallvec![], |exit| smallvec![&exit.live[..]])
+    };
+    let mut edges = vliw_deps::dependences(Scope {
+        function,
+        target,
+        ops: &body.ops,
+        live_at: &live_at,
+        speculate: false,
+    });
     edges.retain(|edge| edge.kind != Kind::Completion);
     let mut builder = Builder { function, target, body, edges };
     builder.carry_registers();
@@ -44,7 +57,9 @@ pub fn build(function: &Function, target: &Target, body: &Body, staging: Staging
 
 /// Whether `op` writes a value that all iterations share.
 pub fn writes_in_place(function: &Function, target: &Target, body: &Body, op: &Op) -> bool {
-    op.results.iter().any(|&result| body.instance(result).is_none() && !target.is_constant(function, result))
+    op.results
+        .iter()
+        .any(|&result| body.instance(result).is_none() && !target.is_constant(function, result))
 }
 
 impl<'a> Builder<'a> {
@@ -61,7 +76,12 @@ impl<'a> Builder<'a> {
         let mut of_variable = SecondaryMap::<Var, Writers>::new();
         let mut in_place = FxHashMap::<Value, Writers>::default();
         for (node, op) in self.ops() {
-            for (index, &result) in op.results.iter().enumerate().filter(|(_, result)| !target.is_constant(function, **result)) {
+            for (index, &result) in op
+                .results
+                .iter()
+                .enumerate()
+                .filter(|(_, result)| !target.is_constant(function, **result))
+            {
                 let writers = match body.instance(result) {
                     Some(instance) => &mut of_variable[instance.var],
                     None => in_place.entry(result).or_default(),
@@ -76,15 +96,33 @@ impl<'a> Builder<'a> {
                     None => (in_place.get(&read.0).map_or(&[][..], |writers| writers), 1),
                 };
                 for &(writer, class) in writers.iter().filter(|_| distance > 0) {
-                    self.edge(writer, node, Kind::Data, data_latency(function, target, class, op, read), distance);
+                    self.edge(
+                        writer,
+                        node,
+                        Kind::Data,
+                        data_latency(function, target, class, op, read),
+                        distance,
+                    );
                     if body.instance(read.0).is_none() && writer != node {
-                        self.edge(node, writer, Kind::Anti, Latency::of((!op.edges.is_empty()).into()), 1);
+                        self.edge(
+                            node,
+                            writer,
+                            Kind::Anti,
+                            Latency::of((!op.edges.is_empty()).into()),
+                            1,
+                        );
                     }
                 }
             }
             for (index, result) in op.results.iter().enumerate() {
                 for &(writer, class) in in_place.get(result).into_iter().flatten() {
-                    self.edge(writer, node, Kind::Output, output_latency(target, class, target.producer_class(op, index)), 1);
+                    self.edge(
+                        writer,
+                        node,
+                        Kind::Output,
+                        output_latency(target, class, target.producer_class(op, index)),
+                        1,
+                    );
                 }
             }
         }
@@ -95,7 +133,13 @@ impl<'a> Builder<'a> {
         for &(from, earlier) in &accesses {
             for &(to, later) in accesses.iter().filter(|(to, _)| *to != from) {
                 if let Some(distance) = vliw_deps::must_order(self.target, earlier, later, 1) {
-                    self.edge(from, to, Kind::Memory, memory_latency(self.target), distance.min(FARTHEST));
+                    self.edge(
+                        from,
+                        to,
+                        Kind::Memory,
+                        memory_latency(self.target),
+                        distance.min(FARTHEST),
+                    );
                 }
             }
         }
@@ -106,8 +150,12 @@ impl<'a> Builder<'a> {
         let (function, target, body) = (self.function, self.target, self.body);
         let back = Node::new(body.back_edge());
         for (node, op) in self.ops().filter(|(node, _)| *node != back) {
-            let is_seen = |result: &Value| body.instance(*result).is_none() && body.exits.iter().any(|exit| exit.live.contains(result));
-            let has_effect = vliw_deps::stores(target, op) || op.is_volatile() || target.role(op).is_some();
+            let is_seen = |result: &Value| {
+                body.instance(*result).is_none()
+                    && body.exits.iter().any(|exit| exit.live.contains(result))
+            };
+            let has_effect =
+                vliw_deps::stores(target, op) || op.is_volatile() || target.role(op).is_some();
             let is_held = match staging {
                 Staging::Suppression => writes_in_place(function, target, body, op),
                 _ => op.results.iter().any(is_seen) || !vliw_deps::can_run_early(target, op, false),

@@ -48,21 +48,32 @@ pub fn pipeline(function: &mut Function, target: &Target, options: Options<'_>) 
         let block = loops.header(id);
         let mut report = LoopReport::new(function, loops.blocks(id));
         report.outcome = shape(function, target, &cfg, &loops, id, options).and_then(|preheader| {
-            let liveness = liveness.get_or_insert_with(|| Liveness::new(function, target, Mode::FirstDefExact));
+            let liveness = liveness
+                .get_or_insert_with(|| Liveness::new(function, target, Mode::FirstDefExact));
             let plan = plan::plan(function, target, liveness, block, options, &mut report)?;
             added[block] = generate::generate(function, target, &plan, preheader);
             Ok(plan.summary)
         });
         reports.push(report);
     }
-    let inline = layout.iter().flat_map(|&block| [block].into_iter().chain(added[block].following.iter().copied()));
-    function.layout = inline.chain(layout.iter().flat_map(|&block| added[block].cold.iter().copied())).collect();
+    let inline = layout
+        .iter()
+        .flat_map(|&block| [block].into_iter().chain(added[block].following.iter().copied()));
+    function.layout =
+        inline.chain(layout.iter().flat_map(|&block| added[block].cold.iter().copied())).collect();
     reports.sort_by_key(|report| (report.line, report.header));
     reports
 }
 
 /// The preheader of a loop that is one block ending in its back edge and then its exit.
-fn shape(function: &Function, target: &Target, cfg: &Cfg, loops: &LoopTree, id: LoopId, options: Options<'_>) -> Result<BlockId, Declined> {
+fn shape(
+    function: &Function,
+    target: &Target,
+    cfg: &Cfg,
+    loops: &LoopTree,
+    id: LoopId,
+    options: Options<'_>,
+) -> Result<BlockId, Declined> {
     let blocks = loops.blocks(id);
     let mut ops = blocks.iter().flat_map(|&block| &function.blocks[block].ops);
     if let Some(call) = ops.find(|op| op.opcode == Opcode::Call) {
@@ -72,9 +83,12 @@ fn shape(function: &Function, target: &Target, cfg: &Cfg, loops: &LoopTree, id: 
         return Err(Declined::SwitchedOff);
     }
     let &[block] = blocks else { return Err(Declined::Branches { blocks: blocks.len() }) };
-    let [rest @ .., back, exit] = &function.blocks[block].ops[..] else { return Err(Declined::Shape) };
+    let [rest @ .., back, exit] = &function.blocks[block].ops[..] else {
+        return Err(Declined::Shape);
+    };
     let returns = |op: &vliw_ir::Op| op.edges.iter().any(|edge| edge.block == block);
-    let is_back = returns(back) && (back.opcode == Opcode::Jump || target.role(back) == Some(Role::Loop));
+    let is_back =
+        returns(back) && (back.opcode == Opcode::Jump || target.role(back) == Some(Role::Loop));
     if !is_back || exit.opcode != Opcode::Jump || returns(exit) || rest.iter().any(returns) {
         return Err(Declined::Shape);
     }

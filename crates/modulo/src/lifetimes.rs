@@ -18,26 +18,46 @@ pub struct Lifetime {
 
 /// The lifetimes from operands alone. With `shares_cycles`, a register may be written in the cycle
 /// of its last read, which needs a machine that reads first and code that is not read in order.
-pub fn lifetimes(target: &Target, body: &Body, schedule: &Schedule, shares_cycles: bool) -> SecondaryMap<Var, Lifetime> {
-    let mut all = SecondaryMap::<Var, Lifetime>::with_default(Lifetime { start: u32::MAX, ..Lifetime::default() });
+pub fn lifetimes(
+    target: &Target,
+    body: &Body,
+    schedule: &Schedule,
+    shares_cycles: bool,
+) -> SecondaryMap<Var, Lifetime> {
+    let mut all = SecondaryMap::<Var, Lifetime>::with_default(Lifetime {
+        start: u32::MAX,
+        ..Lifetime::default()
+    });
     let mut first_writers = SecondaryMap::<Var, usize>::new();
     for (at, (op, &time)) in body.ops.iter().zip(&schedule.times).enumerate() {
-        for (index, instance) in op.results.iter().enumerate().filter_map(|(index, &result)| Some((index, body.instance(result)?))) {
+        for (index, instance) in op
+            .results
+            .iter()
+            .enumerate()
+            .filter_map(|(index, &result)| Some((index, body.instance(result)?)))
+        {
             let (life, class) = (&mut all[instance.var], target.producer_class(op, index));
-            let in_flight = if target.issue.classes[class].interlocked { 1 } else { target.issue.longest_latency(class) };
+            let in_flight = if target.issue.classes[class].interlocked {
+                1
+            } else {
+                target.issue.longest_latency(class)
+            };
             if time < life.start {
                 (life.start, first_writers[instance.var]) = (time, at);
             }
-            (life.end, life.last_named) = (life.end.max(time + in_flight), life.last_named.max(time));
+            (life.end, life.last_named) =
+                (life.end.max(time + in_flight), life.last_named.max(time));
         }
     }
     let after_read = u32::from(!shares_cycles || target.issue.order == Order::BySlot);
     for (at, (op, &time)) in body.ops.iter().zip(&schedule.times).enumerate() {
         for instance in op.uses().filter_map(|name| body.instance(name)) {
             let (life, time) = (&mut all[instance.var], time + schedule.ii * instance.distance);
-            let by_next_writer = time == life.start + schedule.ii && at == first_writers[instance.var];
+            let by_next_writer =
+                time == life.start + schedule.ii && at == first_writers[instance.var];
             life.meets_next |= time == life.start + schedule.ii && !by_next_writer;
-            life.end = life.end.max(time + if by_next_writer && !shares_cycles { 0 } else { after_read });
+            life.end =
+                life.end.max(time + if by_next_writer && !shares_cycles { 0 } else { after_read });
             life.last_named = life.last_named.max(time);
         }
     }

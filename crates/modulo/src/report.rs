@@ -53,13 +53,27 @@ pub struct Pipelined {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declined {
     SwitchedOff,
-    Call { line: u32 },
-    Branches { blocks: usize },
+    Call {
+        line: u32,
+    },
+    Branches {
+        blocks: usize,
+    },
     Shape,
-    TooLarge { most: usize },
+    TooLarge {
+        most: usize,
+    },
     /// The estimated cycles for the expected trips, without and with pipelining.
-    NoGain { trips: u32, plain: u32, pipelined: u32 },
-    Registers { file: String, need: u32, have: u32 },
+    NoGain {
+        trips: u32,
+        plain: u32,
+        pipelined: u32,
+    },
+    Registers {
+        file: String,
+        need: u32,
+        have: u32,
+    },
     NoSchedule,
 }
 
@@ -69,7 +83,15 @@ impl LoopReport {
         let back_edge = ops().filter(|op| op.edges.iter().any(|edge| edge.block == blocks[0]));
         let lines = back_edge.chain(ops()).map(|op| op.line);
         let line = lines.into_iter().find(|&line| line > 0).unwrap_or(0);
-        LoopReport { header: blocks[0], line, operations: ops().count() - 1, res_mii: 0, rec_mii: 0, bottleneck: None, outcome: Err(Declined::Shape) }
+        LoopReport {
+            header: blocks[0],
+            line,
+            operations: ops().count() - 1,
+            res_mii: 0,
+            rec_mii: 0,
+            bottleneck: None,
+            outcome: Err(Declined::Shape),
+        }
     }
 }
 
@@ -78,8 +100,12 @@ impl Declined {
     pub fn advice(&self) -> Option<&'static str> {
         Some(match self {
             Declined::SwitchedOff => "use --pipeline on",
-            Declined::Call { .. } => "make the callee small and static so that it is inlined, or move the call out",
-            Declined::Branches { .. } => "shorten the arms, avoid a switch, or move rare cases to another loop",
+            Declined::Call { .. } => {
+                "make the callee small and static so that it is inlined, or move the call out"
+            }
+            Declined::Branches { .. } => {
+                "shorten the arms, avoid a switch, or move rare cases to another loop"
+            }
             Declined::Shape => "give the loop one test at its end",
             Declined::TooLarge { .. } => "split the loop, or do not unroll it by hand",
             Declined::Registers { .. } => "allow more registers, or split the loop",
@@ -97,9 +123,14 @@ impl fmt::Display for Declined {
             Declined::Shape => write!(f, "it does not end in one conditional back edge"),
             Declined::TooLarge { most } => write!(f, "it has more than {most} operations"),
             Declined::NoGain { trips, plain, pipelined } => {
-                write!(f, "it is no slower as it is: about {plain} cycles for {trips} trips, against {pipelined} or more pipelined")
+                write!(
+                    f,
+                    "it is no slower as it is: about {plain} cycles for {trips} trips, against {pipelined} or more pipelined"
+                )
             }
-            Declined::Registers { file, need, have } => write!(f, "it would need {need} {file} registers, and has {have}"),
+            Declined::Registers { file, need, have } => {
+                write!(f, "it would need {need} {file} registers, and has {have}")
+            }
             Declined::NoSchedule => write!(f, "no schedule was found that beats the plain loop"),
         }
     }
@@ -110,9 +141,24 @@ impl fmt::Display for Bottleneck {
         match self {
             Bottleneck::Resource { name, demand } => write!(f, "{demand} uses of {name}"),
             Bottleneck::Recurrence { operations, latency, distance, through_memory } => {
-                let steps: Vec<String> = operations.iter().map(|(name, line)| if *line > 0 { format!("{name} (line {line})") } else { name.clone() }).collect();
-                write!(f, "a recurrence of {latency} cycles over {distance} trip(s): {}", steps.join(" -> "))?;
-                f.write_str(if *through_memory { "; it runs through memory, so `restrict` may break it" } else { "" })
+                let steps: Vec<String> = operations
+                    .iter()
+                    .map(
+                        |(name, line)| {
+                            if *line > 0 { format!("{name} (line {line})") } else { name.clone() }
+                        },
+                    )
+                    .collect();
+                write!(
+                    f,
+                    "a recurrence of {latency} cycles over {distance} trip(s): {}",
+                    steps.join(" -> ")
+                )?;
+                f.write_str(if *through_memory {
+                    "; it runs through memory, so `restrict` may break it"
+                } else {
+                    ""
+                })
             }
         }
     }

@@ -23,16 +23,28 @@ pub fn allocate(lifetimes: &[(Var, Lifetime)], ii: u32, step: u32, reserved: u32
     let mut rows: Vec<u32> = lifetimes.iter().map(|(_, life)| life.start % ii).collect();
     rows.sort_unstable();
     rows.dedup();
-    let attempts = rows.into_iter().take(TRIES).flat_map(|row| [true, false].map(|long| pack(lifetimes, ii, step, reserved * ii + row, long)));
-    attempts.min_by_key(|ring| ring.size).unwrap_or(Ring { bases: Vec::new(), size: reserved * step })
+    let attempts = rows.into_iter().take(TRIES).flat_map(|row| {
+        [true, false].map(|long| pack(lifetimes, ii, step, reserved * ii + row, long))
+    });
+    attempts
+        .min_by_key(|ring| ring.size)
+        .unwrap_or(Ring { bases: Vec::new(), size: reserved * step })
 }
 
 /// The shortest line takes next the lifetime that leaves the least gap, and among those one whose
 /// end another can follow closely.
-fn pack(lifetimes: &[(Var, Lifetime)], ii: u32, step: u32, origin: u32, longest_first: bool) -> Ring {
+fn pack(
+    lifetimes: &[(Var, Lifetime)],
+    ii: u32,
+    step: u32,
+    origin: u32,
+    longest_first: bool,
+) -> Ring {
     let mut by_row: Vec<Vec<(Var, Lifetime)>> = vec![Vec::new(); ii as usize];
     lifetimes.iter().for_each(|&entry| by_row[(entry.1.start % ii) as usize].push(entry));
-    let gap = |by_row: &[Vec<_>], from: u32| (0..ii).find(|gap| !by_row[((from + gap) % ii) as usize].is_empty());
+    let gap = |by_row: &[Vec<_>], from: u32| {
+        (0..ii).find(|gap| !by_row[((from + gap) % ii) as usize].is_empty())
+    };
     let mut ends = vec![origin; step as usize];
     let mut ring = Ring { bases: Vec::new(), size: 0 };
     while let Some((lane, &end)) = ends.iter().enumerate().min_by_key(|(_, end)| **end)
@@ -47,7 +59,8 @@ fn pack(lifetimes: &[(Var, Lifetime)], ii: u32, step: u32, origin: u32, longest_
         let (var, life) = by_row[row].swap_remove(chosen);
         let position = |point: u32| point / ii * step + lane as u32;
         ring.bases.push((var, position(start)));
-        ring.size = ring.size.max(position(start + life.last_named.max(life.end - 1) - life.start) + 1);
+        ring.size =
+            ring.size.max(position(start + life.last_named.max(life.end - 1) - life.start) + 1);
         ends[lane] = start + life.end - life.start;
     }
     ring.size = ring.size.next_multiple_of(step);

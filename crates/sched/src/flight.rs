@@ -189,7 +189,7 @@ pub fn departures(
         // A kernel's own latencies were settled when it was scheduled.
         for op in wide
             .iter()
-            .filter(|op| !op.edges.is_empty() && !(rotates && op.edges[0].block == block))
+            .filter(|op| op.edges.first().is_some_and(|edge| !rotates || edge.block != block))
         {
             let next = cycle_of(op) + i64::from(op.place.is_some_and(|place| place.slot.is_some()));
             let leaving =

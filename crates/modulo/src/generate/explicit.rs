@@ -21,19 +21,37 @@ struct Generator<'a> {
     added: Added,
 }
 
-pub fn generate(function: &mut Function, target: &Target, plan: &Plan, expansion: &Expansion) -> Added {
+pub fn generate(
+    function: &mut Function,
+    target: &Target,
+    plan: &Plan,
+    expansion: &Expansion,
+) -> Added {
     let (body, schedule) = (&plan.body, &plan.schedule);
     let frequency = function.blocks[body.block].frequency;
-    let entries = frequency * (1.0 - body.ops[body.back_edge()].edges[0].probability.unwrap_or(0.9));
+    let entries =
+        frequency * (1.0 - body.ops[body.back_edge()].edges[0].probability.unwrap_or(0.9));
     let names = choose_names(function, plan, expansion);
-    let mut generator = Generator { function, target, plan, names, order: kernel_order(target, plan), entries, added: Added::default() };
+    let mut generator = Generator {
+        function,
+        target,
+        plan,
+        names,
+        order: kernel_order(target, plan),
+        entries,
+        added: Added::default(),
+    };
     let filling = schedule.stages() - 1;
     // The passes before the first back edge share the body's block, which is also the way in.
     let first_branch = schedule.stage(body.back_edge());
     let passes = filling + expansion.copies;
     let block_of = |generator: &mut Generator<'_>, pass: u32| match pass {
         _ if pass <= first_branch && (pass < filling || filling == 0) => body.block,
-        _ => new_block(generator.function, plan, if pass < filling { entries } else { frequency / expansion.copies as f32 }),
+        _ => new_block(
+            generator.function,
+            plan,
+            if pass < filling { entries } else { frequency / expansion.copies as f32 },
+        ),
     };
     let blocks: Vec<BlockId> = (0..passes).map(|pass| block_of(&mut generator, pass)).collect();
     let entry = &mut generator.function.blocks[body.block];
@@ -47,11 +65,18 @@ pub fn generate(function: &mut Function, target: &Target, plan: &Plan, expansion
 }
 
 /// The name for iteration `-d` is the value that has its first contents, so entry needs no copies.
-fn choose_names(function: &mut Function, plan: &Plan, expansion: &Expansion) -> SecondaryMap<Var, Vec<Value>> {
+fn choose_names(
+    function: &mut Function,
+    plan: &Plan,
+    expansion: &Expansion,
+) -> SecondaryMap<Var, Vec<Value>> {
     let mut names = SecondaryMap::<Var, Vec<Value>>::new();
     for (var, variable) in &plan.body.variables {
         let fresh = expansion.names[var] as usize - variable.initial.len();
-        names[var] = (0..fresh).map(|_| function.new_value_like(variable.original)).chain(variable.initial.iter().rev().copied()).collect();
+        names[var] = (0..fresh)
+            .map(|_| function.new_value_like(variable.original))
+            .chain(variable.initial.iter().rev().copied())
+            .collect();
     }
     names
 }
@@ -60,7 +85,8 @@ impl Generator<'_> {
     fn rename(&self, value: Value, iteration: u32) -> Value {
         let Some(instance) = self.plan.body.instance(value) else { return value };
         let names = &self.names[instance.var];
-        names[(i64::from(iteration) - i64::from(instance.distance)).rem_euclid(names.len() as i64) as usize]
+        names[(i64::from(iteration) - i64::from(instance.distance)).rem_euclid(names.len() as i64)
+            as usize]
     }
 
     /// Operation `at` of an iteration, with its address told apart from other iterations'.
@@ -69,7 +95,8 @@ impl Generator<'_> {
         op.map_values(|value| self.rename(value, iteration));
         if let Some(access) = &mut op.access {
             access.affine = access.affine.and_then(|affine| {
-                let offset = affine.stride?.checked_mul(iteration as i32)?.checked_add(affine.offset)?;
+                let offset =
+                    affine.stride?.checked_mul(iteration as i32)?.checked_add(affine.offset)?;
                 Some(vliw_ir::Affine { offset, ..affine })
             });
         }
@@ -83,19 +110,30 @@ impl Generator<'_> {
             self.added.following.push(block);
         }
         let (mut ops, mut onward) = (Vec::new(), next);
-        for position in (0..self.order.len()).filter(|&position| schedule.stage(self.order[position]) <= pass).collect::<Vec<_>>() {
+        for position in (0..self.order.len())
+            .filter(|&position| schedule.stage(self.order[position]) <= pass)
+            .collect::<Vec<_>>()
+        {
             let at = self.order[position];
-            let mut op = Op { place: is_kernel.then_some(schedule.places[at]), ..self.instance(at, pass - schedule.stage(at)) };
+            let mut op = Op {
+                place: is_kernel.then_some(schedule.places[at]),
+                ..self.instance(at, pass - schedule.stage(at))
+            };
             if let Some(exit) = plan.body.exits.iter().find(|exit| exit.at == at) {
-                let can_invert = op.opcode == Opcode::Jump && self.target.negates_guards() && !is_last;
+                let can_invert =
+                    op.opcode == Opcode::Jump && self.target.negates_guards() && !is_last;
                 let falls_out = at == plan.body.back_edge() && !can_invert;
                 let leaving = self.epilogue(exit, pass, position, falls_out);
                 if falls_out {
                     (op.edges[0].block, onward) = (next, leaving);
-                    op.args.iter_mut().filter(|arg| matches!(arg, Operand::Label(_))).for_each(|label| *label = Operand::Label(next));
+                    op.args
+                        .iter_mut()
+                        .filter(|arg| matches!(arg, Operand::Label(_)))
+                        .for_each(|label| *label = Operand::Label(next));
                 } else if at == plan.body.back_edge() {
                     op.guard = op.guard.map(|guard| !guard);
-                    (op.edges[0].block, op.edges[0].probability) = (leaving, exit.probability.map(|chance| 1.0 - chance));
+                    (op.edges[0].block, op.edges[0].probability) =
+                        (leaving, exit.probability.map(|chance| 1.0 - chance));
                 } else {
                     op.edges[0].block = leaving;
                 }
@@ -120,16 +158,26 @@ impl Generator<'_> {
         let mut ops = Vec::new();
         for iteration in (pass + 1).saturating_sub(schedule.stages())..=last {
             let wanted = if iteration == last { exit.at } else { plan.body.back_edge() };
-            let is_pending = |&at: &usize| (iteration + schedule.stage(at), is_later[at]) > (pass, false);
+            let is_pending =
+                |&at: &usize| (iteration + schedule.stage(at), is_later[at]) > (pass, false);
             ops.extend((0..wanted).filter(is_pending).map(|at| self.instance(at, iteration)));
         }
-        let copies: Vec<(Value, Value)> = exit.values.iter().map(|&(value, name)| (value, self.rename(name, last))).filter(|pair| pair.0 != pair.1).collect();
+        let copies: Vec<(Value, Value)> = exit
+            .values
+            .iter()
+            .map(|&(value, name)| (value, self.rename(name, last)))
+            .filter(|pair| pair.0 != pair.1)
+            .collect();
         ops.extend(self.parallel_copy(copies));
         if ops.is_empty() && !falls_out {
             return exit.to;
         }
         ops.push(jump(self.function, plan, exit.to));
-        let block = new_block(self.function, plan, self.entries / (plan.body.exits.len() as f32 * (pass + 1) as f32));
+        let block = new_block(
+            self.function,
+            plan,
+            self.entries / (plan.body.exits.len() as f32 * (pass + 1) as f32),
+        );
         self.function.blocks[block].ops = ops;
         if falls_out { &mut self.added.following } else { &mut self.added.cold }.push(block);
         block
@@ -145,7 +193,11 @@ impl Generator<'_> {
                 ops.push(copy(self.function, self.target, self.plan, copies[index].1, source));
             }
         }
-        ops.extend(copies.into_iter().map(|(to, from)| copy(self.function, self.target, self.plan, to, from)));
+        ops.extend(
+            copies
+                .into_iter()
+                .map(|(to, from)| copy(self.function, self.target, self.plan, to, from)),
+        );
         ops
     }
 }

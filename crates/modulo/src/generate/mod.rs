@@ -16,9 +16,16 @@ pub struct Added {
     pub cold: Vec<BlockId>,
 }
 
-pub fn generate(function: &mut Function, target: &Target, plan: &Plan, preheader: BlockId) -> Added {
+pub fn generate(
+    function: &mut Function,
+    target: &Target,
+    plan: &Plan,
+    preheader: BlockId,
+) -> Added {
     match &plan.registers {
-        Registers::Rotating(rotation) => rotating::generate(function, target, plan, rotation, preheader),
+        Registers::Rotating(rotation) => {
+            rotating::generate(function, target, plan, rotation, preheader)
+        }
         Registers::Expanded(expansion) => explicit::generate(function, target, plan, expansion),
     }
 }
@@ -30,14 +37,21 @@ fn kernel_order(target: &Target, plan: &Plan) -> Vec<usize> {
     order.sort_by_key(|&at| {
         let place = plan.schedule.places[at];
         let slot = place.slot.filter(|_| target.issue.order == Order::BySlot);
-        (place.cycle, slot, !plan.body.ops[at].edges.is_empty(), std::cmp::Reverse(plan.schedule.stage(at)), at)
+        (
+            place.cycle,
+            slot,
+            !plan.body.ops[at].edges.is_empty(),
+            std::cmp::Reverse(plan.schedule.stage(at)),
+            at,
+        )
     });
     order
 }
 
 fn new_block(function: &mut Function, plan: &Plan, frequency: f32) -> BlockId {
     let block = function.add_block();
-    (function.blocks[block].frequency, function.blocks[block].pipelined_from) = (frequency, Some(plan.body.block));
+    (function.blocks[block].frequency, function.blocks[block].pipelined_from) =
+        (frequency, Some(plan.body.block));
     block
 }
 
@@ -47,6 +61,8 @@ fn jump(function: &mut Function, plan: &Plan, to: BlockId) -> Op {
 }
 
 fn copy(function: &mut Function, target: &Target, plan: &Plan, to: Value, from: Value) -> Op {
-    let op = target.copy(function, to, from.into()).expect("a file whose values cross iterations has a copy");
+    let op = target
+        .copy(function, to, from.into())
+        .expect("a file whose values cross iterations has a copy");
     Op { line: plan.body.closing.line, ..op }
 }

@@ -5,7 +5,10 @@ use super::{Added, copy, jump, kernel_order, new_block};
 use crate::body::Var;
 use crate::graph::{Staging, writes_in_place};
 use crate::plan::{Home, Plan, Rotation, starts_with_values};
-use vliw_ir::{BlockId, FileId, Flags, Function, Guard, Kernel, Op, Opcode, Operand, Place, SecondaryMap, Type, Value};
+use vliw_ir::{
+    BlockId, FileId, Flags, Function, Guard, Kernel, Op, Opcode, Operand, Place, SecondaryMap,
+    Type, Value,
+};
 use vliw_target::{Role, Target};
 
 struct Generator<'a> {
@@ -16,7 +19,13 @@ struct Generator<'a> {
     fresh: SecondaryMap<Var, Option<Value>>,
 }
 
-pub fn generate(function: &mut Function, target: &Target, plan: &Plan, rotation: &Rotation, preheader: BlockId) -> Added {
+pub fn generate(
+    function: &mut Function,
+    target: &Target,
+    plan: &Plan,
+    rotation: &Rotation,
+    preheader: BlockId,
+) -> Added {
     let claims = &mut function.frame.rotating;
     claims.resize(rotation.claims.len(), 0);
     claims.iter_mut().zip(&rotation.claims).for_each(|(claim, own)| *claim = (*claim).max(*own));
@@ -29,7 +38,10 @@ pub fn generate(function: &mut Function, target: &Target, plan: &Plan, rotation:
 
 impl Generator<'_> {
     fn rotating_register(&mut self, file: FileId, position: impl FnOnce(u32) -> u32) -> Value {
-        let ring = self.target.files[file].rotation.as_ref().expect("the plan claimed registers of this file");
+        let ring = self.target.files[file]
+            .rotation
+            .as_ref()
+            .expect("the plan claimed registers of this file");
         self.target.register(self.function, ring.registers[position(ring.step) as usize])
     }
 
@@ -38,7 +50,9 @@ impl Generator<'_> {
         let original = self.plan.body.variables[var].original;
         match self.rotation.homes[var] {
             Home::Original => original,
-            Home::Fresh => *self.fresh[var].get_or_insert_with(|| self.function.new_value_like(original)),
+            Home::Fresh => {
+                *self.fresh[var].get_or_insert_with(|| self.function.new_value_like(original))
+            }
             Home::Ring { base, stage: first } => {
                 let file = self.function.values[original].file.expect("selected values have files");
                 self.rotating_register(file, |step| base + step * (stage - first))
@@ -47,16 +61,25 @@ impl Generator<'_> {
     }
 
     fn rename(&mut self, value: Value, stage: u32) -> Value {
-        self.plan.body.instance(value).map_or(value, |instance| self.name(instance.var, stage + instance.distance))
+        self.plan
+            .body
+            .instance(value)
+            .map_or(value, |instance| self.name(instance.var, stage + instance.distance))
     }
 
     fn stage_predicate(&mut self, stage: u32) -> Value {
-        self.rotating_register(self.target.home(Type::I1).expect("every machine has predicates"), |step| step * stage)
+        self.rotating_register(
+            self.target.home(Type::I1).expect("every machine has predicates"),
+            |step| step * stage,
+        )
     }
 
     fn role(&mut self, role: Role, results: &[Value]) -> Op {
         let id = self.target.with_role(role).expect("a machine that stages loops has this role");
-        Op { line: self.plan.body.closing.line, ..self.target.role_op(self.function, id, results, &[]) }
+        Op {
+            line: self.plan.body.closing.line,
+            ..self.target.role_op(self.function, id, results, &[])
+        }
     }
 
     fn set_up(&mut self, preheader: BlockId) {
@@ -65,7 +88,8 @@ impl Generator<'_> {
         let mut entry = ops.pop().expect("a preheader ends in a jump");
         self.set_stage_counters(&mut ops);
         if plan.staging == Staging::Predicates {
-            let predicates: Vec<Value> = (0..plan.schedule.stages()).map(|stage| self.stage_predicate(stage)).collect();
+            let predicates: Vec<Value> =
+                (0..plan.schedule.stages()).map(|stage| self.stage_predicate(stage)).collect();
             ops.push(self.role(Role::StartStages, &predicates));
             entry.args.extend(predicates.into_iter().map(Operand::Value));
         }
@@ -87,7 +111,11 @@ impl Generator<'_> {
         let (target, word) = (self.target, self.target.word);
         let loops = target.loops.expect("the loop is counted");
         let (stages, staging) = loops.pipelining.expect("the machine stages loops");
-        let prologue = if let vliw_target::Staging::Suppression { prologue } = staging { Some(prologue) } else { None };
+        let prologue = if let vliw_target::Staging::Suppression { prologue } = staging {
+            Some(prologue)
+        } else {
+            None
+        };
         let mut words: Vec<(vliw_ir::Reg, u64)> = Vec::new();
         for field in [stages].into_iter().chain(prologue) {
             let bits = field.encode(self.plan.schedule.stages().into());
@@ -98,7 +126,10 @@ impl Generator<'_> {
         }
         for (reg, bits) in words {
             let counter = target.register(self.function, reg);
-            let set = ops.iter().rposition(|op| op.results.contains(&counter)).filter(|_| reg == loops.trips.register);
+            let set = ops
+                .iter()
+                .rposition(|op| op.results.contains(&counter))
+                .filter(|_| reg == loops.trips.register);
             let contents = match set.map(|at| ops.remove(at).args[0]) {
                 Some(Operand::Value(trips)) => self.with_bits(ops, trips, bits).into(),
                 trips => Operand::Const(word, bits | trips.and_then(Operand::bits).unwrap_or(0)),
@@ -114,7 +145,11 @@ impl Generator<'_> {
 
     fn in_register(&mut self, ops: &mut Vec<Op>, constant: Operand) -> Value {
         let value = self.function.new_value_in(self.target.word, self.target.general());
-        ops.push(self.target.copy(self.function, value, constant).expect("a machine can load its counters' constants"));
+        ops.push(
+            self.target
+                .copy(self.function, value, constant)
+                .expect("a machine can load its counters' constants"),
+        );
         value
     }
 
@@ -147,12 +182,17 @@ impl Generator<'_> {
 
     fn kernel(&mut self, exit: BlockId) {
         let (plan, stages) = (self.plan, self.plan.schedule.stages());
-        let mut ops: Vec<Op> = kernel_order(self.target, plan).into_iter().map(|at| self.staged(at)).collect();
-        let mut closing = Op { place: Some(Place { cycle: plan.schedule.ii, format: 0, slot: None }), ..plan.body.closing.clone() };
+        let mut ops: Vec<Op> =
+            kernel_order(self.target, plan).into_iter().map(|at| self.staged(at)).collect();
+        let mut closing = Op {
+            place: Some(Place { cycle: plan.schedule.ii, format: 0, slot: None }),
+            ..plan.body.closing.clone()
+        };
         closing.edges[0].block = exit;
         ops.push(closing);
         let block = &mut self.function.blocks[plan.body.block];
-        (block.ops, block.kernel, block.pipelined_from) = (ops, Some(Kernel { stages, rotates: true }), Some(plan.body.block));
+        (block.ops, block.kernel, block.pipelined_from) =
+            (ops, Some(Kernel { stages, rotates: true }), Some(plan.body.block));
     }
 
     fn staged(&mut self, at: usize) -> Op {
@@ -165,22 +205,37 @@ impl Generator<'_> {
         }
         if plan.staging == Staging::Suppression {
             vliw_sched::mark_speculative(target, &mut op);
-            let overwrites = starts_with_values(&plan.body, original) || writes_in_place(self.function, target, &plan.body, original);
+            let overwrites = starts_with_values(&plan.body, original)
+                || writes_in_place(self.function, target, &plan.body, original);
             op.hold = (overwrites && stage > 0).then(|| (plan.schedule.stages() - 1 - stage) as u8);
         } else if op.guard.is_none() && target.is_guardable(&op) {
             op.guard = Some(Guard::when(self.stage_predicate(stage)));
-            let is_first_write = |result: &Value| !plan.body.ops[..at].iter().any(|earlier| earlier.results.contains(result));
+            let is_first_write = |result: &Value| {
+                !plan.body.ops[..at].iter().any(|earlier| earlier.results.contains(result))
+            };
             let clears = target.instr(&op).is_some_and(|instr| instr.clearing.is_some());
-            op.flags.set(Flags::CLEARS, clears && original.results.iter().all(|result| is_first_write(result) || target.is_constant(self.function, *result)));
+            op.flags.set(
+                Flags::CLEARS,
+                clears
+                    && original.results.iter().all(|result| {
+                        is_first_write(result) || target.is_constant(self.function, *result)
+                    }),
+            );
         }
         op
     }
 
     fn rotating_branch(&mut self, mut op: Op) -> Op {
         let target = self.target;
-        op.opcode = Opcode::Target(target.with_role(Role::RotatingLoop).expect("the machine stages loops"));
-        let (stages, staging) = target.loops.and_then(|loops| loops.pipelining).expect("the machine stages loops");
-        let prologue = if let vliw_target::Staging::Suppression { prologue } = staging { Some(prologue) } else { None };
+        op.opcode =
+            Opcode::Target(target.with_role(Role::RotatingLoop).expect("the machine stages loops"));
+        let (stages, staging) =
+            target.loops.and_then(|loops| loops.pipelining).expect("the machine stages loops");
+        let prologue = if let vliw_target::Staging::Suppression { prologue } = staging {
+            Some(prologue)
+        } else {
+            None
+        };
         for field in [stages].into_iter().chain(prologue) {
             let counter = target.register(self.function, field.register);
             if !op.results.contains(&counter) {

@@ -19,7 +19,12 @@ pub struct Expansion {
     pub names: SecondaryMap<Var, u32>,
 }
 
-pub(super) fn expand(planner: &Planner<'_>, body: &Body, schedule: &Schedule, summary: &mut Pipelined) -> Result<Expansion, Declined> {
+pub(super) fn expand(
+    planner: &Planner<'_>,
+    body: &Body,
+    schedule: &Schedule,
+    summary: &mut Pipelined,
+) -> Result<Expansion, Declined> {
     let ii = schedule.ii;
     let mut lifetimes = lifetimes(planner.target, body, schedule, false);
     for exit in &body.exits {
@@ -28,18 +33,37 @@ pub(super) fn expand(planner: &Planner<'_>, body: &Body, schedule: &Schedule, su
             life.end = life.end.max(schedule.times[exit.at] + ii * instance.distance + 1);
         }
     }
-    let needed = |var: Var| (lifetimes[var].end - lifetimes[var].start).div_ceil(ii).max(body.variables[var].initial.len() as u32);
+    let needed = |var: Var| {
+        (lifetimes[var].end - lifetimes[var].start)
+            .div_ceil(ii)
+            .max(body.variables[var].initial.len() as u32)
+    };
     let copies = body.variables.keys().map(needed).max().unwrap_or(1);
     let mut names = SecondaryMap::new();
-    body.variables.keys().for_each(|var| names[var] = (needed(var)..=copies).find(|count| copies % count == 0).unwrap_or(copies));
+    body.variables.keys().for_each(|var| {
+        names[var] = (needed(var)..=copies).find(|count| copies % count == 0).unwrap_or(copies)
+    });
     for file in planner.target.files.keys() {
-        let own = body.variables.iter().filter(|(_, variable)| planner.file_of(variable.original) == file);
+        let own = body
+            .variables
+            .iter()
+            .filter(|(_, variable)| planner.file_of(variable.original) == file);
         let live = max_live(own.map(|(var, _)| lifetimes[var]), ii);
         // Colouring lifetimes that wrap round the kernel seldom meets the bound exactly.
-        planner.require(file, live + live / 8 + planner.fixed[file.index()], planner.available[file.index()])?;
+        planner.require(
+            file,
+            live + live / 8 + planner.fixed[file.index()],
+            planner.available[file.index()],
+        )?;
     }
     let (passes, ops) = (schedule.stages() - 1 + copies, body.ops.len() as u32);
-    let unfinished = |exit: &crate::body::Exit| schedule.times.iter().map(|&time| time.saturating_sub(schedule.times[exit.at]).div_ceil(ii)).sum::<u32>();
+    let unfinished = |exit: &crate::body::Exit| {
+        schedule
+            .times
+            .iter()
+            .map(|&time| time.saturating_sub(schedule.times[exit.at]).div_ceil(ii))
+            .sum::<u32>()
+    };
     if passes * (ops + body.exits.iter().map(unfinished).sum::<u32>()) > LARGEST_CODE.max(5 * ops) {
         return Err(Declined::TooLarge { most: LARGEST_CODE as usize });
     }
@@ -48,14 +72,22 @@ pub(super) fn expand(planner: &Planner<'_>, body: &Body, schedule: &Schedule, su
 }
 
 /// The body with the operations in `deciding` free to run before the exits, if any can be freed.
-pub(super) fn speculate(function: &Function, target: &Target, body: &Body, deciding: &[Node]) -> Option<Body> {
+pub(super) fn speculate(
+    function: &Function,
+    target: &Target,
+    body: &Body,
+    deciding: &[Node],
+) -> Option<Body> {
     let mut ahead = Body { ops: Vec::new(), ..body.clone() };
     let mut any = false;
     for (at, op) in body.ops.iter().enumerate() {
         let mut op = op.clone();
-        let is_held = !vliw_deps::can_run_early(target, &op, false) && deciding.contains(&Node::new(at));
+        let is_held =
+            !vliw_deps::can_run_early(target, &op, false) && deciding.contains(&Node::new(at));
         let is_renamed = op.results.iter().all(|&result| body.instance(result).is_some());
-        let check = (is_held && is_renamed).then(|| vliw_sched::split_load(function, target, &mut op)).flatten();
+        let check = (is_held && is_renamed)
+            .then(|| vliw_sched::split_load(function, target, &mut op))
+            .flatten();
         vliw_sched::mark_speculative(target, &mut op);
         any |= is_held && vliw_deps::can_run_early(target, &op, false);
         if let Some(index) = body.exits.iter().position(|exit| exit.at == at) {

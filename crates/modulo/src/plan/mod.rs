@@ -60,7 +60,14 @@ struct Planner<'a> {
     fixed: Vec<u32>,
 }
 
-pub fn plan(function: &mut Function, target: &Target, liveness: &Liveness, block: BlockId, options: Options<'_>, report: &mut LoopReport) -> Result<Plan, Declined> {
+pub fn plan(
+    function: &mut Function,
+    target: &Target,
+    liveness: &Liveness,
+    block: BlockId,
+    options: Options<'_>,
+    report: &mut LoopReport,
+) -> Result<Plan, Declined> {
     if function.blocks[block].ops.len() > MOST_OPERATIONS {
         return Err(Declined::TooLarge { most: MOST_OPERATIONS });
     }
@@ -68,26 +75,39 @@ pub fn plan(function: &mut Function, target: &Target, liveness: &Liveness, block
     let body = Body::new(function, target, liveness, block);
     let setbacks = options.crowded.iter().filter(|&&crowded| crowded == block).count() as u32;
     let available = target.files.iter().map(|(id, file)| {
-        let all = options.limits.get(id.index()).copied().flatten().unwrap_or(u32::MAX).min(file.allocatable.len() as u32);
+        let all = options
+            .limits
+            .get(id.index())
+            .copied()
+            .flatten()
+            .unwrap_or(u32::MAX)
+            .min(file.allocatable.len() as u32);
         all.saturating_sub(setbacks * setbacks * all.div_ceil(8))
     });
     let (trips, fixed) = (expected_trips(&body), fixed_values(function, target, &body));
-    let planner = Planner { function, target, options, trips, plain, available: available.collect(), fixed };
+    let planner =
+        Planner { function, target, options, trips, plain, available: available.collect(), fixed };
     let mut outcome = Err(Declined::NoSchedule);
     for staging in rotating::staging(&planner, &body).into_iter().chain([Staging::Explicit]) {
         let candidate = planner.candidate(&body, staging);
         let next = planner.search(&candidate);
-        let cycles = |plan: &Plan| planner.cycles(plan.schedule.ii, plan.schedule.stages(), plan.summary.form);
+        let cycles = |plan: &Plan| {
+            planner.cycles(plan.schedule.ii, plan.schedule.stages(), plan.summary.form)
+        };
         let is_better = match (&outcome, &next) {
             (Ok(old), Ok(new)) => cycles(new) < cycles(old),
             (old, _) => old.is_err() && (next.is_ok() || report.bottleneck.is_none()),
         };
         if is_better {
-            (report.res_mii, report.rec_mii, report.bottleneck) = (candidate.res_mii, candidate.rec_mii, Some(candidate.bottleneck));
+            (report.res_mii, report.rec_mii, report.bottleneck) =
+                (candidate.res_mii, candidate.rec_mii, Some(candidate.bottleneck));
             outcome = next;
         }
         // The explicit form is larger, and only worth a try if registers or the staging cost cycles.
-        let is_settled = outcome.as_ref().map_or_else(|why| matches!(why, Declined::NoGain { .. }), |plan| plan.summary.proved_minimal);
+        let is_settled = outcome.as_ref().map_or_else(
+            |why| matches!(why, Declined::NoGain { .. }),
+            |plan| plan.summary.proved_minimal,
+        );
         if is_settled {
             break;
         }
@@ -96,15 +116,25 @@ pub fn plan(function: &mut Function, target: &Target, liveness: &Liveness, block
 }
 
 fn expected_trips(body: &Body) -> f32 {
-    let stays = |exit: &crate::body::Exit| if exit.at == body.back_edge() { exit.probability.unwrap_or(0.9) } else { 1.0 - exit.probability.unwrap_or(0.05) };
+    let stays = |exit: &crate::body::Exit| {
+        if exit.at == body.back_edge() {
+            exit.probability.unwrap_or(0.9)
+        } else {
+            1.0 - exit.probability.unwrap_or(0.05)
+        }
+    };
     1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4)
 }
 
 /// For each file, the invariants and the values updated in place that the body names.
 fn fixed_values(function: &Function, target: &Target, body: &Body) -> Vec<u32> {
     let named = body.ops.iter().flat_map(|op| op.uses().chain(op.results.iter().copied()));
-    let fixed: FxHashSet<Value> = named.filter(|&value| body.instance(value).is_none() && function.values[value].reg.is_none()).collect();
-    let count = |file: FileId| fixed.iter().filter(|&&value| function.values[value].file == Some(file)).count() as u32;
+    let fixed: FxHashSet<Value> = named
+        .filter(|&value| body.instance(value).is_none() && function.values[value].reg.is_none())
+        .collect();
+    let count = |file: FileId| {
+        fixed.iter().filter(|&&value| function.values[value].file == Some(file)).count() as u32
+    };
     target.files.keys().map(count).collect()
 }
 
@@ -114,19 +144,28 @@ impl Planner<'_> {
         let requests = rotating::requests(self.target, &body, staging);
         let (res_mii, resource) = bounds::resource_bound(&self.target.issue, &requests);
         let (rec_mii, cycle) = bounds::recurrence_bound(&graph);
-        let bottleneck = if rec_mii > res_mii { bounds::describe(self.target, &body.ops, &cycle) } else { resource };
+        let bottleneck = if rec_mii > res_mii {
+            bounds::describe(self.target, &body.ops, &cycle)
+        } else {
+            resource
+        };
         Candidate { body, staging, speculative, graph, requests, res_mii, rec_mii, bottleneck }
     }
 
     /// The body as it is, or with its loads ahead of the exits if that lowers the bound.
     fn candidate(&self, body: &Body, staging: Staging) -> Candidate {
         let plain = self.analyse(body.clone(), staging, staging == Staging::Suppression);
-        if staging != Staging::Explicit || !self.options.speculate || plain.rec_mii <= plain.res_mii {
+        if staging != Staging::Explicit || !self.options.speculate || plain.rec_mii <= plain.res_mii
+        {
             return plain;
         }
         let back = Node::new(body.back_edge());
-        let deciding = bounds::components(&plain.graph).into_iter().find(|component| component.contains(&back)).unwrap_or_default();
-        let ahead = explicit::speculate(self.function, self.target, body, &deciding).map(|body| self.analyse(body, staging, true));
+        let deciding = bounds::components(&plain.graph)
+            .into_iter()
+            .find(|component| component.contains(&back))
+            .unwrap_or_default();
+        let ahead = explicit::speculate(self.function, self.target, body, &deciding)
+            .map(|body| self.analyse(body, staging, true));
         ahead.filter(|ahead| ahead.res_mii.max(ahead.rec_mii) < plain.rec_mii).unwrap_or(plain)
     }
 
@@ -137,7 +176,11 @@ impl Planner<'_> {
     }
 
     fn no_gain(&self, pipelined: f32) -> Declined {
-        Declined::NoGain { trips: self.trips.round() as u32, plain: (self.trips * self.plain as f32).round() as u32, pipelined: pipelined.round() as u32 }
+        Declined::NoGain {
+            trips: self.trips.round() as u32,
+            plain: (self.trips * self.plain as f32).round() as u32,
+            pipelined: pipelined.round() as u32,
+        }
     }
 
     /// Raises the interval until there is a schedule whose values fit the registers.
@@ -146,9 +189,19 @@ impl Planner<'_> {
         let (mut ii, mut steps, mut is_minimal) = (least, EXACT_STEPS, true);
         let mut failure = self.no_gain(self.trips * least as f32);
         while ii < self.plain {
-            let problem = Problem { issue: &self.target.issue, graph: &candidate.graph, requests: &candidate.requests, ii };
-            match problem.solve(&mut steps).map(|schedule| self.finish(candidate, schedule, is_minimal)) {
-                Ok(Err(why @ (Declined::Registers { .. } | Declined::TooLarge { .. }))) => (failure, is_minimal) = (why, false),
+            let problem = Problem {
+                issue: &self.target.issue,
+                graph: &candidate.graph,
+                requests: &candidate.requests,
+                ii,
+            };
+            match problem
+                .solve(&mut steps)
+                .map(|schedule| self.finish(candidate, schedule, is_minimal))
+            {
+                Ok(Err(why @ (Declined::Registers { .. } | Declined::TooLarge { .. }))) => {
+                    (failure, is_minimal) = (why, false)
+                }
                 Ok(outcome) => return outcome,
                 Err(Miss::Proved) => failure = self.no_gain(self.trips * (ii + 1) as f32),
                 Err(Miss::GaveUp) => (failure, is_minimal) = (Declined::NoSchedule, false),
@@ -159,13 +212,35 @@ impl Planner<'_> {
         Err(failure)
     }
 
-    fn finish(&self, candidate: &Candidate, schedule: Schedule, proved_minimal: bool) -> Result<Plan, Declined> {
+    fn finish(
+        &self,
+        candidate: &Candidate,
+        schedule: Schedule,
+        proved_minimal: bool,
+    ) -> Result<Plan, Declined> {
         let Candidate { body, staging, speculative, .. } = candidate;
         let (ii, stages) = (schedule.ii, schedule.stages());
-        let mut summary = Pipelined { ii, stages, proved_minimal, form: Form::Rotating, speculative: *speculative, rotating: 0, max_live: 0, excess: 0 };
+        let mut summary = Pipelined {
+            ii,
+            stages,
+            proved_minimal,
+            form: Form::Rotating,
+            speculative: *speculative,
+            rotating: 0,
+            max_live: 0,
+            excess: 0,
+        };
         let registers = match staging {
-            Staging::Explicit => Registers::Expanded(explicit::expand(self, body, &schedule, &mut summary)?),
-            _ => Registers::Rotating(rotating::allocate(self, body, *staging, &schedule, &mut summary)?),
+            Staging::Explicit => {
+                Registers::Expanded(explicit::expand(self, body, &schedule, &mut summary)?)
+            }
+            _ => Registers::Rotating(rotating::allocate(
+                self,
+                body,
+                *staging,
+                &schedule,
+                &mut summary,
+            )?),
         };
         let cycles = self.cycles(ii, stages, summary.form);
         if cycles >= self.trips * self.plain as f32 {
@@ -179,6 +254,10 @@ impl Planner<'_> {
     }
 
     fn require(&self, file: FileId, need: u32, have: u32) -> Result<(), Declined> {
-        if need <= have { Ok(()) } else { Err(Declined::Registers { file: self.target.files[file].name.clone(), need, have }) }
+        if need <= have {
+            Ok(())
+        } else {
+            Err(Declined::Registers { file: self.target.files[file].name.clone(), need, have })
+        }
     }
 }

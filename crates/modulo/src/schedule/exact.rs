@@ -36,16 +36,35 @@ pub fn schedule<'a>(problem: &Problem<'a>, steps: &mut u32) -> Result<Table<'a>,
     }
     let mut homes = vec![(0, 0); problem.graph.len()];
     for (index, component) in components.iter().enumerate() {
-        component.iter().enumerate().for_each(|(position, node)| homes[node.index()] = (index, position));
+        component
+            .iter()
+            .enumerate()
+            .for_each(|(position, node)| homes[node.index()] = (index, position));
     }
-    let inner: Vec<_> = problem.graph.edges().filter(|edge| homes[edge.from.index()].0 == homes[edge.to.index()].0).copied().collect();
+    let inner: Vec<_> = problem
+        .graph
+        .edges()
+        .filter(|edge| homes[edge.from.index()].0 == homes[edge.to.index()].0)
+        .copied()
+        .collect();
     let inner = Graph::new(problem.graph.len(), &inner);
-    let paths: Vec<_> = components.iter().map(|component| longest_paths(&inner, component, &homes, problem.ii)).collect();
-    let reach = paths.iter().flatten().flatten().map(|length| length.unsigned_abs()).filter(|&length| length < 1 << 30).max().unwrap_or(0);
+    let paths: Vec<_> = components
+        .iter()
+        .map(|component| longest_paths(&inner, component, &homes, problem.ii))
+        .collect();
+    let reach = paths
+        .iter()
+        .flatten()
+        .flatten()
+        .map(|length| length.unsigned_abs())
+        .filter(|&length| length < 1 << 30)
+        .max()
+        .unwrap_or(0);
     let table = Table::new(problem.issue, &inner, problem.requests, Some(problem.ii));
     let order = search_order(problem, &components, &homes, &paths);
     let origin = (reach as u32).next_multiple_of(problem.ii);
-    let mut search = Search { problem, table, order, components: &components, homes, paths, origin, steps };
+    let mut search =
+        Search { problem, table, order, components: &components, homes, paths, origin, steps };
     match search.extend(0) {
         true => search.settle_stages().ok_or(Miss::GaveUp),
         false => Err(if *search.steps > 0 { Miss::Proved } else { Miss::GaveUp }),
@@ -53,7 +72,12 @@ pub fn schedule<'a>(problem: &Problem<'a>, steps: &mut u32) -> Result<Table<'a>,
 }
 
 /// Floyd and Warshall.
-fn longest_paths(graph: &Graph, component: &[Node], homes: &[(usize, usize)], ii: u32) -> Vec<Vec<i64>> {
+fn longest_paths(
+    graph: &Graph,
+    component: &[Node],
+    homes: &[(usize, usize)],
+    ii: u32,
+) -> Vec<Vec<i64>> {
     let mut paths = vec![vec![NO_PATH; component.len()]; component.len()];
     for edge in component.iter().flat_map(|&node| graph.successors(node)) {
         let path = &mut paths[homes[edge.from.index()].1][homes[edge.to.index()].1];
@@ -70,13 +94,20 @@ fn longest_paths(graph: &Graph, component: &[Node], homes: &[(usize, usize)], ii
 }
 
 /// The back edge, then recurrences with the least slack, then the scarcest classes, like by like.
-fn search_order(problem: &Problem<'_>, components: &[Vec<Node>], homes: &[(usize, usize)], paths: &[Vec<Vec<i64>>]) -> Vec<Node> {
+fn search_order(
+    problem: &Problem<'_>,
+    components: &[Vec<Node>],
+    homes: &[(usize, usize)],
+    paths: &[Vec<Vec<i64>>],
+) -> Vec<Node> {
     let mut order: Vec<Node> = problem.graph.nodes().collect();
     order.sort_by_key(|&node| {
-        let ((component, position), request) = (homes[node.index()], &problem.requests[node.index()]);
+        let ((component, position), request) =
+            (homes[node.index()], &problem.requests[node.index()]);
         let is_free = components[component].len() == 1;
         let slack = if is_free { 0 } else { -paths[component][position][position] };
-        let class = (problem.issue.classes[request.class].units.count_ones(), request.class, request.ports);
+        let class =
+            (problem.issue.classes[request.class].units.count_ones(), request.class, request.ports);
         (node != problem.back_edge(), is_free, slack, is_free.then_some(class), node)
     });
     order
@@ -88,20 +119,30 @@ impl<'a> Search<'a, '_> {
         let node = self.order[depth];
         let (component, own) = self.homes[node.index()];
         let paths = &self.paths[component];
-        let fellows = self.components[component].iter().enumerate().filter_map(|(other, &fellow)| {
-            let time = i64::from(self.table.seat(fellow)?.time);
-            Some((time + paths[other][own], time - paths[own][other]))
-        });
+        let fellows =
+            self.components[component].iter().enumerate().filter_map(|(other, &fellow)| {
+                let time = i64::from(self.table.seat(fellow)?.time);
+                Some((time + paths[other][own], time - paths[own][other]))
+            });
         let origin = i64::from(self.origin);
-        let (first, last) = fellows.reduce(|a, b| (a.0.max(b.0), a.1.min(b.1))).unwrap_or_else(|| {
-            // Free operations with equal needs are interchangeable, so they take rows in order.
-            let is_twin = |&before: &Node| {
-                let is_free = |node: Node| self.components[self.homes[node.index()].0].len() == 1;
-                is_free(node) && is_free(before) && self.problem.requests[before.index()] == self.problem.requests[node.index()]
-            };
-            let twin = depth.checked_sub(1).map(|before| self.order[before]).filter(is_twin);
-            (twin.and_then(|twin| self.table.seat(twin)).map_or(origin, |seat| seat.time.into()), origin + i64::from(self.problem.ii) - 1)
-        });
+        let (first, last) =
+            fellows.reduce(|a, b| (a.0.max(b.0), a.1.min(b.1))).unwrap_or_else(|| {
+                // Free operations with equal needs are interchangeable, so they take rows in order.
+                let is_twin = |&before: &Node| {
+                    let is_free =
+                        |node: Node| self.components[self.homes[node.index()].0].len() == 1;
+                    is_free(node)
+                        && is_free(before)
+                        && self.problem.requests[before.index()]
+                            == self.problem.requests[node.index()]
+                };
+                let twin = depth.checked_sub(1).map(|before| self.order[before]).filter(is_twin);
+                (
+                    twin.and_then(|twin| self.table.seat(twin))
+                        .map_or(origin, |seat| seat.time.into()),
+                    origin + i64::from(self.problem.ii) - 1,
+                )
+            });
         first..=last
     }
 
@@ -111,7 +152,8 @@ impl<'a> Search<'a, '_> {
             for &cluster in self.table.clusters(node) {
                 let Some(left) = self.steps.checked_sub(1) else { return false };
                 *self.steps = left;
-                if self.problem.try_seat(&mut self.table, node, Seat { time: time as u32, cluster }) {
+                if self.problem.try_seat(&mut self.table, node, Seat { time: time as u32, cluster })
+                {
                     if self.extend(depth + 1) {
                         return true;
                     }
@@ -140,9 +182,15 @@ impl<'a> Search<'a, '_> {
             }
             for &node in component {
                 let own = self.table.seat(node)?;
-                seats[node.index()] = Some(Seat { time: (i64::from(own.time) + (shift + ii - 1).div_euclid(ii) * ii) as u32, ..own });
+                seats[node.index()] = Some(Seat {
+                    time: (i64::from(own.time) + (shift + ii - 1).div_euclid(ii) * ii) as u32,
+                    ..own
+                });
             }
         }
-        self.order.iter().all(|&node| seats[node.index()].is_some_and(|seat| table.place(node, seat))).then_some(table)
+        self.order
+            .iter()
+            .all(|&node| seats[node.index()].is_some_and(|seat| table.place(node, seat)))
+            .then_some(table)
     }
 }

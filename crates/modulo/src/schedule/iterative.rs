@@ -25,7 +25,14 @@ struct Search<'a, 'b> {
 pub fn schedule<'a>(problem: &Problem<'a>, earliest: &[u32]) -> Option<Table<'a>> {
     let priorities = priorities(problem);
     let waiting = priorities.iter().copied().collect();
-    let mut search = Search { problem, table: problem.table(), earliest, priorities, waiting, previous: vec![None; earliest.len()] };
+    let mut search = Search {
+        problem,
+        table: problem.table(),
+        earliest,
+        priorities,
+        waiting,
+        previous: vec![None; earliest.len()],
+    };
     for _ in 0..BUDGET * earliest.len() + 16 {
         let Some((_, Reverse(node))) = search.waiting.pop() else { return Some(search.table) };
         search.seat(node)?;
@@ -53,16 +60,33 @@ fn priorities(problem: &Problem<'_>) -> Vec<(i64, Reverse<Node>)> {
 impl Search<'_, '_> {
     fn seat(&mut self, node: Node) -> Option<()> {
         let (problem, table) = (self.problem, &mut self.table);
-        let first = |&cluster: &Option<u8>| Seat { time: table.earliest(node, cluster).max(self.earliest[node.index()]), cluster };
+        let first = |&cluster: &Option<u8>| Seat {
+            time: table.earliest(node, cluster).max(self.earliest[node.index()]),
+            cluster,
+        };
         let mut firsts: SmallVec<[Seat; 2]> = table.clusters(node).iter().map(first).collect();
         firsts.sort_by_key(|seat| (seat.time, Reverse(table.affinity(node, seat.cluster))));
         let start = firsts[0].time;
-        let seats = || (start..start + problem.ii + 1).flat_map(|time| firsts.iter().filter(move |first| first.time <= time).map(move |first| Seat { time, ..*first }));
-        let last = firsts.iter().map(|first| table.latest(node, first.cluster).unwrap_or(i64::MAX)).max()?;
+        let seats = || {
+            (start..start + problem.ii + 1).flat_map(|time| {
+                firsts
+                    .iter()
+                    .filter(move |first| first.time <= time)
+                    .map(move |first| Seat { time, ..*first })
+            })
+        };
+        let last = firsts
+            .iter()
+            .map(|first| table.latest(node, first.cluster).unwrap_or(i64::MAX))
+            .max()?;
         let mut in_time = seats().take_while(|seat| i64::from(seat.time) <= last);
         let free = in_time.find(|&seat| problem.try_seat(table, node, seat));
-        let fresh = self.previous[node.index()].filter(|&time| time >= start).map_or(start, |time| time + 1);
-        let seat = match free.or_else(|| seats().find(|&seat| problem.allows(node, seat.time) && table.place(node, seat))) {
+        let fresh = self.previous[node.index()]
+            .filter(|&time| time >= start)
+            .map_or(start, |time| time + 1);
+        let seat = match free.or_else(|| {
+            seats().find(|&seat| problem.allows(node, seat.time) && table.place(node, seat))
+        }) {
             Some(seat) => seat,
             None => {
                 let time = (fresh..).find(|&time| problem.allows(node, time))?;
@@ -81,9 +105,12 @@ impl Search<'_, '_> {
 
     /// Unseats the one least urgent operation that makes room, or else as many as it takes.
     fn force(&mut self, node: Node, seat: Seat) -> Option<Seat> {
-        let reach = self.problem.issue.classes[self.problem.requests[node.index()].class].busy.len() as u32;
-        let rows = seat.time + self.problem.ii * reach - reach..=seat.time + self.problem.ii * reach + reach;
-        let mut rivals: Vec<Node> = rows.flat_map(|time| self.table.members(time)).copied().collect();
+        let reach =
+            self.problem.issue.classes[self.problem.requests[node.index()].class].busy.len() as u32;
+        let rows = seat.time + self.problem.ii * reach - reach
+            ..=seat.time + self.problem.ii * reach + reach;
+        let mut rivals: Vec<Node> =
+            rows.flat_map(|time| self.table.members(time)).copied().collect();
         rivals.sort_by_key(|rival| self.priorities[rival.index()]);
         rivals.dedup();
         for &rival in &rivals {
@@ -103,7 +130,10 @@ impl Search<'_, '_> {
 
     fn unseat_late_successors(&mut self, node: Node, seat: Seat) {
         for edge in self.problem.graph.successors(node).iter().filter(|edge| edge.to != node) {
-            let is_late = |next: Seat| next.time + self.problem.ii * edge.distance < seat.time + edge.latency.between(seat.cluster, next.cluster);
+            let is_late = |next: Seat| {
+                next.time + self.problem.ii * edge.distance
+                    < seat.time + edge.latency.between(seat.cluster, next.cluster)
+            };
             if self.table.seat(edge.to).is_some_and(is_late) {
                 self.unseat(edge.to);
             }

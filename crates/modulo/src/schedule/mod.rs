@@ -69,15 +69,21 @@ impl<'a> Problem<'a> {
 
     /// A quick search, and if that fails an exact one of at most `steps` steps, which it uses up.
     pub fn solve(&self, steps: &mut u32) -> Result<Schedule, Miss> {
-        let earliest = crate::bounds::earliest_times(self.graph, self.ii).map_err(|_| Miss::Proved)?;
+        let earliest =
+            crate::bounds::earliest_times(self.graph, self.ii).map_err(|_| Miss::Proved)?;
         let mut table = match iterative::schedule(self, &earliest) {
             Some(table) => table,
             None => exact::schedule(self, steps)?,
         };
         tighten::tighten(self, &mut table);
-        let mut times: Vec<u32> = self.graph.nodes().filter_map(|node| Some(table.seat(node)?.time)).collect();
+        let mut times: Vec<u32> =
+            self.graph.nodes().filter_map(|node| Some(table.seat(node)?.time)).collect();
         let idle = times.iter().min().map_or(0, |first| first / self.ii * self.ii);
         times.iter_mut().for_each(|time| *time -= idle);
-        Ok(Schedule { ii: self.ii, times, places: self.graph.nodes().map(|node| table.place_of(node)).collect() })
+        Ok(Schedule {
+            ii: self.ii,
+            times,
+            places: self.graph.nodes().map(|node| table.place_of(node)).collect(),
+        })
     }
 }

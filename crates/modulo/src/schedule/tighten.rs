@@ -30,9 +30,19 @@ fn carries_value(edge: &&Edge) -> bool {
 
 /// How many registers a cycle's delay of `node` costs: its last uses, less its result.
 fn pull(problem: &Problem<'_>, table: &Table<'_>, node: Node) -> i32 {
-    let read_at = |edge: &Edge| table.seat(edge.to).map(|seat| seat.time + problem.ii * edge.distance);
-    let is_last = |edge: &&Edge| problem.graph.successors(edge.from).iter().filter(carries_value).all(|other| read_at(other) <= read_at(edge));
-    let last_uses = problem.graph.predecessors(node).iter().filter(carries_value).filter(is_last).count() as i32;
+    let read_at =
+        |edge: &Edge| table.seat(edge.to).map(|seat| seat.time + problem.ii * edge.distance);
+    let is_last = |edge: &&Edge| {
+        problem
+            .graph
+            .successors(edge.from)
+            .iter()
+            .filter(carries_value)
+            .all(|other| read_at(other) <= read_at(edge))
+    };
+    let last_uses =
+        problem.graph.predecessors(node).iter().filter(carries_value).filter(is_last).count()
+            as i32;
     match problem.graph.successors(node).iter().any(|edge| carries_value(&edge)) {
         true => last_uses - 1,
         false => last_uses.max(1),
@@ -48,13 +58,25 @@ fn hoist(problem: &Problem<'_>, table: &mut Table<'_>, node: Node, start: u32) -
 fn sink(problem: &Problem<'_>, table: &mut Table<'_>, node: Node) -> bool {
     let Some(seat) = table.seat(node) else { return false };
     // A value for later iterations may be read after the last stage, which is no reason to add one.
-    let end = problem.graph.nodes().filter_map(|other| table.seat(other)).map(|seat| seat.time).max().unwrap_or(0);
+    let end = problem
+        .graph
+        .nodes()
+        .filter_map(|other| table.seat(other))
+        .map(|seat| seat.time)
+        .max()
+        .unwrap_or(0);
     let last = table.latest(node, seat.cluster).unwrap_or(0).clamp(0, end.into()) as u32;
     shift(problem, table, node, seat, (seat.time + 1..=last).rev().take(problem.ii as usize))
 }
 
 /// Moves `node` to the first of `times` that has room.
-fn shift(problem: &Problem<'_>, table: &mut Table<'_>, node: Node, seat: Seat, times: impl Iterator<Item = u32>) -> bool {
+fn shift(
+    problem: &Problem<'_>,
+    table: &mut Table<'_>,
+    node: Node,
+    seat: Seat,
+    times: impl Iterator<Item = u32>,
+) -> bool {
     let mut times = times.peekable();
     if times.peek().is_none() {
         return false;

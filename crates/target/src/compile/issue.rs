@@ -301,5 +301,10 @@ fn format(issue: &Issue, seats: Vec<Seat>, reserved: &[ClassId]) -> Format {
     });
     let (class_slots, cluster_slots) = (class_slots.collect(), cluster_slots.collect());
     let units = seats.iter().fold(0, |set, (slot, _)| set | 1 << slot.unit.index());
-    Format { units, slots: seats.into_iter().map(|(slot, _)| slot).collect(), class_slots, cluster_slots }
+    Format {
+        units,
+        slots: seats.into_iter().map(|(slot, _)| slot).collect(),
+        class_slots,
+        cluster_slots,
+    }
 }
