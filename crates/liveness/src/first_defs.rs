@@ -1,8 +1,8 @@
 //! Marks first definitions, walking each block backwards with the condition under which each
 //! guarded value is still needed.
 
-use crate::liveness::{Code, is_conditional, reads};
-use crate::{Condition, Mode, Partition, steps};
+use crate::liveness::{Code, is_conditional};
+use crate::{Action, Condition, Mode, Partition};
 use vliw_cfg::Groups;
 use vliw_ir::{BlockId, EntityRef, Value};
 
@@ -16,7 +16,7 @@ struct State {
 }
 
 /// For each block with a partition graph and each operation, one bit for each result that it kills.
-pub(crate) fn mark(code: &Code, live_in: &Groups<BlockId, Value>) -> Vec<Vec<u32>> {
+pub(crate) fn mark(code: &Code, live_in: &Groups<BlockId, Value>) -> Vec<Vec<u64>> {
     let mut kills = vec![Vec::new(); code.function.blocks.len()];
     let mut states = Vec::new();
     for &block in &code.function.layout {
@@ -44,7 +44,7 @@ struct Marker<'a> {
 
 impl Marker<'_> {
     /// Writes that always happen, and the earliest write of each value that enters the block dead.
-    fn plain_kills(&mut self) -> Vec<u32> {
+    fn plain_kills(&mut self) -> Vec<u64> {
         let (code, block) = (self.code, self.block);
         let ops = &code.function.blocks[block].ops;
         let mut kills = vec![0; ops.len()];
@@ -58,7 +58,7 @@ impl Marker<'_> {
                 let dead = || self.live_in[block].binary_search(&value).is_err();
                 let first = code.surely_writes(block, index, op, value) == Condition::ALWAYS
                     || (earliest && trusted && dead() && !code.rotates(block, value));
-                kills[index] |= u32::from(first).unbounded_shl(position);
+                kills[index] |= u64::from(first).unbounded_shl(position);
             }
         }
         kills
@@ -70,29 +70,28 @@ impl Marker<'_> {
     }
 
     /// Adds the writes that, with those after them, cover every read.
-    fn add_covered(&mut self, kills: &mut [u32]) {
+    fn add_covered(&mut self, kills: &mut [u64]) {
         let (code, block, partition, live_in) =
             (self.code, self.block, self.partition, self.live_in);
         let (ops, conditions) = (&code.function.blocks[block].ops, partition.conditions());
-        for step in steps(code.target, ops).rev() {
-            for index in step.clone() {
-                for &value in ops[index].edges.iter().flat_map(|edge| &live_in[edge.block]) {
-                    if let Some(needed) = self.followed(value) {
-                        *needed = conditions.union(*needed, partition.executed(index));
+        for event in code.events.of(block).iter().rev() {
+            let index = event.op as usize;
+            match event.action {
+                Action::Finish => {
+                    for &value in ops[index].edges.iter().flat_map(|edge| &live_in[edge.block]) {
+                        if let Some(needed) = self.followed(value) {
+                            *needed = conditions.union(*needed, partition.executed(index));
+                        }
                     }
                 }
-            }
-            for index in step.clone().rev() {
-                for (&value, position) in ops[index].results.iter().zip(0..) {
+                Action::Write(value, position) => {
                     let Some(needed) = self.followed(value) else { continue };
                     let written = code.surely_writes(block, index, &ops[index], value);
                     *needed = conditions.difference(*needed, written);
                     let first = *needed == Condition::NEVER && !code.rotates(block, value);
-                    kills[index] |= u32::from(first).unbounded_shl(position);
+                    kills[index] |= u64::from(first).unbounded_shl(position.into());
                 }
-            }
-            for index in step {
-                for (value, arg) in reads(&ops[index]) {
+                Action::Read(value, arg) => {
                     if let Some(needed) = self.followed(value) {
                         *needed = conditions.union(*needed, partition.needed(index, arg));
                     }

@@ -5,13 +5,13 @@
 //! of a value that is written under guards begins.
 
 mod conditions;
+mod events;
 mod first_defs;
 mod live_in;
 mod liveness;
 mod partition;
-mod steps;
 
 pub use conditions::{Condition, Conditions};
+pub use events::{Action, Event};
 pub use liveness::{Liveness, Mode};
 pub use partition::Partition;
-pub use steps::steps;

@@ -3,23 +3,23 @@
 //! The cost is the size of the code plus the size of the answer: a value that stays within its block
 //! is never looked at again.
 
-use crate::liveness::{Code, reads};
-use crate::{Condition, Mode, steps};
+use crate::liveness::Code;
+use crate::{Action, Condition, Mode, Partition};
 use vliw_cfg::Groups;
 use vliw_ir::{BlockId, EntityRef, Value};
 
-/// An edge, from the operation at `op`. The writes of operations before `after` precede it.
+/// An edge, from the operation at `op`. A time is the number of an event in its block.
 #[derive(Clone, Copy)]
 struct Exit {
     block: BlockId,
     op: u32,
-    after: u32,
+    time: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Write {
     block: BlockId,
-    op: u32,
+    time: u32,
     /// At least when the value is still, after this write, the one that entered the block.
     unwritten: Condition,
 }
@@ -53,41 +53,37 @@ impl Seen {
 impl Summary {
     fn scan(&mut self, code: &Code, block: BlockId, seen: &mut [Seen]) {
         let (ops, partition) = (&code.function.blocks[block].ops, code.partition(block));
-        for step in steps(code.target, ops) {
-            for index in step.clone() {
-                for (value, arg) in reads(&ops[index]) {
+        for (time, event) in (0..).zip(code.events.of(block)) {
+            let index = event.op as usize;
+            match event.action {
+                Action::Read(value, arg) => {
                     let seen = seen[value.index()].within(block);
-                    if seen.exposed || seen.unwritten == Condition::NEVER {
-                        continue;
-                    }
-                    let covered = partition
-                        .filter(|_| seen.unwritten != Condition::ALWAYS)
-                        .is_some_and(|partition| {
-                            partition
+                    let covers = |partition: &Partition| {
+                        seen.unwritten != Condition::ALWAYS
+                            && partition
                                 .conditions()
                                 .disjoint(partition.needed(index, arg), seen.unwritten)
-                        });
-                    if !covered {
+                    };
+                    if !seen.exposed
+                        && seen.unwritten != Condition::NEVER
+                        && !partition.is_some_and(covers)
+                    {
                         seen.exposed = true;
                         self.exposed.push((value, block));
                     }
                 }
-            }
-            for index in step.clone() {
-                let op = &ops[index];
-                for &value in &op.results {
+                Action::Write(value, _) => {
                     let seen = seen[value.index()].within(block);
-                    let written = code.surely_writes(block, index, op, value);
                     seen.unwritten = partition.map_or(Condition::NEVER, |partition| {
+                        let written = code.surely_writes(block, index, &ops[index], value);
                         partition.conditions().difference(seen.unwritten, written)
                     });
-                    self.writes.push((
-                        value,
-                        Write { block, op: index as u32, unwritten: seen.unwritten },
-                    ));
+                    self.writes.push((value, Write { block, time, unwritten: seen.unwritten }));
                 }
-                let exit = Exit { block, op: index as u32, after: step.end as u32 };
-                self.exits.extend(op.edges.iter().map(|edge| (edge.block, exit)));
+                Action::Finish => {
+                    let exit = Exit { block, op: event.op, time };
+                    self.exits.extend(ops[index].edges.iter().map(|edge| (edge.block, exit)));
+                }
             }
         }
     }
@@ -181,7 +177,7 @@ impl Walk<'_> {
             return true;
         }
         let writes = &writes[mark.writes.0 as usize..mark.writes.1 as usize];
-        let before = &writes[..writes.partition_point(|write| write.op < exit.after)];
+        let before = &writes[..writes.partition_point(|write| write.time < exit.time)];
         before.last().is_none_or(|write| {
             write.unwritten != Condition::NEVER
                 && self.code.partition(exit.block).is_none_or(|partition| {

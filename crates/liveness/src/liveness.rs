@@ -3,8 +3,9 @@
 //! A guarded definition does not end a lifetime going backwards, unless it is a *first definition*:
 //! one after which, with its guard false, no earlier value can be read.
 
+use crate::events::Events;
 use crate::partition::clears;
-use crate::{Condition, Partition, first_defs, live_in};
+use crate::{Condition, Event, Partition, first_defs, live_in};
 use vliw_cfg::Groups;
 use vliw_ir::{BlockId, EntityRef, EntitySet, Function, Op, Value};
 use vliw_target::{RegSet, Target};
@@ -44,11 +45,12 @@ pub enum Mode {
 /// register is live only where a definition of it can reach.
 #[derive(Clone, Debug)]
 pub struct Liveness {
+    events: Events,
     live_in: Groups<BlockId, Value>,
     /// For each block that has a guarded definition.
     partitions: Vec<Option<Box<Partition>>>,
     /// For each such block and each operation, one bit for each result that it kills.
-    kills: Vec<Vec<u32>>,
+    kills: Vec<Vec<u64>>,
 }
 
 impl Liveness {
@@ -73,10 +75,19 @@ impl Liveness {
             }
         }
         let rotating = target.rotating_registers(function);
-        let code = Code { function, target, mode, temporaries, partitions: &partitions, rotating };
+        let events = Events::new(function, target);
+        let code = Code {
+            events: &events,
+            function,
+            target,
+            mode,
+            temporaries,
+            partitions: &partitions,
+            rotating,
+        };
         let live_in = live_in::solve(&code);
         let kills = first_defs::mark(&code, &live_in);
-        Liveness { live_in, partitions, kills }
+        Liveness { events, live_in, partitions, kills }
     }
 
     /// The values that may be read after entering `block`, in increasing order.
@@ -97,6 +108,11 @@ impl Liveness {
             .is_none_or(|bits| bits.unbounded_shr(result as u32) & 1 != 0)
     }
 
+    /// What the operations of `block` do, in the order in which the machine does it.
+    pub fn events(&self, block: BlockId) -> &[Event] {
+        self.events.of(block)
+    }
+
     /// The partition graph of a block that has a guarded definition.
     pub fn partition(&self, block: BlockId) -> Option<&Partition> {
         self.partitions[block.index()].as_deref()
@@ -111,6 +127,7 @@ pub(crate) fn is_conditional(op: &Op) -> bool {
 pub(crate) struct Code<'a> {
     pub function: &'a Function,
     pub target: &'a Target,
+    pub events: &'a Events,
     pub mode: Mode,
     pub temporaries: &'a EntitySet<Value>,
     pub partitions: &'a [Option<Box<Partition>>],
@@ -138,11 +155,4 @@ impl Code<'_> {
             _ => Condition::ALWAYS,
         }
     }
-}
-
-/// The values that `op` reads, each with the number of its operand, or `None` for the guard.
-pub(crate) fn reads(op: &Op) -> impl Iterator<Item = (Value, Option<usize>)> + '_ {
-    let args =
-        op.args.iter().enumerate().filter_map(|(index, arg)| Some((arg.value()?, Some(index))));
-    op.guard.map(|guard| (guard.value, None)).into_iter().chain(args)
 }

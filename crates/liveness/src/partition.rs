@@ -4,7 +4,8 @@
 //! write makes a new predicate, and nothing is known of those that enter the block: an answer holds
 //! within one pass through it, never across iterations.
 
-use crate::{Condition, Conditions, steps};
+use crate::events::steps;
+use crate::{Condition, Conditions};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_ir::{FileId, Flags, Function, Op, Opcode, Operand, Type, Value};
@@ -91,9 +92,9 @@ impl Partition {
     }
 
     /// At least when the value of an operand matters; `None` stands for the guard.
-    pub(crate) fn needed(&self, op: usize, arg: Option<usize>) -> Condition {
+    pub(crate) fn needed(&self, op: usize, arg: Option<u16>) -> Condition {
         let Some(arg) = arg else { return self.reached(op) };
-        match self.picked.get(&(op, arg)) {
+        match self.picked.get(&(op, arg.into())) {
             Some(&picked) if self.condition(op) == Condition::ALWAYS => {
                 self.conditions.intersection(picked, self.reached(op))
             }
