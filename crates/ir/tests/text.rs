@@ -1,4 +1,5 @@
 use crate::{assert_refused, read};
+use strum::IntoEnumIterator;
 use vliw_ir::{
     EntityRef, FileId, Flags, InstrId, MachineNames, Opcode, Reg, Type, parse, print,
     print_function, verify,
@@ -148,4 +149,16 @@ fn damaged_files_give_errors_or_sound_modules() {
         }
     }
     assert!(accepted > 100);
+}
+
+#[test]
+fn the_manual_has_sound_examples_and_names_every_operation() {
+    let manual = include_str!("../../../docs/ir.md");
+    for example in manual.split("```").skip(1).step_by(2) {
+        read(&example.replace("{ ... }", "{ trap }")).unwrap();
+    }
+    for name in Opcode::iter().map(Opcode::name) {
+        let is_named = [format!("`{name}`"), format!("`{name} "), format!("= {name}")];
+        assert!(is_named.iter().any(|form| manual.contains(form)), "{name}");
+    }
 }
