@@ -20,6 +20,7 @@ impl Type {
     pub const I32: Type = Type::Int(32);
     pub const I64: Type = Type::Int(64);
 
+    #[inline(always)]
     pub const fn bits(self) -> u32 {
         match self {
             Type::Int(bits) => bits as u32,
@@ -30,24 +31,29 @@ impl Type {
     }
 
     /// The size in memory.
+    #[inline(always)]
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
+    #[inline(always)]
     pub const fn is_int(self) -> bool {
         matches!(self, Type::Int(_))
     }
 
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         !self.is_int()
     }
 
     /// The bits of a `u64` that a value of this type occupies.
+    #[inline(always)]
     pub const fn mask(self) -> u64 {
         if self.bits() >= 64 { u64::MAX } else { (1 << self.bits()) - 1 }
     }
 
     /// Reads the low bits of `bits` as a signed number of this width.
+    #[inline(always)]
     pub const fn signed(self, bits: u64) -> i64 {
         let unused = 64u32.saturating_sub(self.bits());
         (bits << unused) as i64 >> unused

@@ -4,7 +4,7 @@ use super::{Datum, DivisionByZero};
 use crate::Opcode::{self, *};
 use crate::Type;
 
-#[inline]
+#[inline(always)]
 pub fn evaluate(
     opcode: Opcode,
     ty: Type,

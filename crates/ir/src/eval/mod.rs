@@ -74,7 +74,7 @@ impl Datum {
 ///
 /// A floating operand in another format than the operation's is used exactly as it is, and the
 /// result is rounded once. `FMulAdd` is taken as fused.
-#[inline]
+#[inline(always)]
 pub fn evaluate(
     opcode: Opcode,
     ty: Type,
@@ -115,7 +115,7 @@ pub fn fold(opcode: Opcode, ty: Type, from: Type, args: &[Operand]) -> Option<Op
     result.is_defined().then(|| Operand::Const(ty, result.to_bits(ty)))
 }
 
-#[inline]
+#[inline(always)]
 fn pass(ty: Type, datum: Datum) -> Datum {
     if ty.is_int() { Datum { bits: datum.bits & ty.mask(), ..datum } } else { datum }
 }

@@ -1,11 +1,14 @@
 //! The inner loop: the steps of one function, up to its next call or return.
 
 use super::Frame;
-use super::decode::{Code, Exit, NO_RESULT, Step};
+use super::decode::{Code, Exit, NO_RESULT, Register, Step};
 use crate::Cause;
 use crate::memory::Memory;
 use vliw_ir::eval::{Datum, DivisionByZero, evaluate, needs_refining};
 use vliw_ir::{Opcode, Properties, Type};
+
+/// The call or return that was reached, or `None` when no steps are left.
+type Stop<'c> = Result<Option<&'c Step>, Cause>;
 
 pub struct Executor<'a> {
     pub registers: &'a mut [Datum],
@@ -15,19 +18,23 @@ pub struct Executor<'a> {
 }
 
 impl Executor<'_> {
-    /// Returns the call or return that it stopped at, or `None` when it has no steps left.
-    pub(super) fn run<'c>(
-        mut self,
-        frame: &mut Frame<'c>,
-        steps_left: &mut u64,
-    ) -> Result<Option<&'c Step>, Cause> {
+    pub(super) fn run<'c>(self, frame: &mut Frame<'c>, steps_left: &mut u64) -> Stop<'c> {
+        // Working on copies lets the two counters stay in the host's registers.
+        let (mut local_frame, mut local_steps) = (*frame, *steps_left);
+        let stop = self.run_steps(&mut local_frame, &mut local_steps);
+        (frame.next, *steps_left) = (local_frame.next, local_steps);
+        stop
+    }
+
+    #[inline(always)]
+    fn run_steps<'c>(mut self, frame: &mut Frame<'c>, steps_left: &mut u64) -> Stop<'c> {
         let code = frame.code;
         while *steps_left > 0 {
             let step = &code.steps[frame.next];
             frame.next += 1;
             *steps_left -= 1;
             if let Some((register, skip_on)) = step.guard {
-                let guard = self.registers[register as usize];
+                let guard = self.get(register);
                 if !guard.is_defined() || (guard.bits & 1 == 1) == skip_on {
                     self.skip(code, step, guard)?;
                     continue;
@@ -35,25 +42,17 @@ impl Executor<'_> {
             }
             let exits = || &code.details[step.detail as usize].exits;
             match step.opcode {
-                Opcode::Load => self.registers[step.result as usize] = self.load(step)?,
+                Opcode::Load => self.load(step)?,
                 Opcode::Store => self.store(step)?,
                 Opcode::Jump => frame.next = self.leave(&exits()[0]),
                 Opcode::Switch | Opcode::JumpTable => {
                     frame.next = self.leave(self.choose(code, step)?);
                 }
                 Opcode::Call | Opcode::Return => return Ok(Some(step)),
-                Opcode::VaStart => {
-                    self.registers[step.result as usize] = Datum::bits(frame.variadic)
-                }
+                Opcode::VaStart => self.set(step.result, Datum::bits(frame.variadic)),
                 Opcode::Trap => return Err(Cause::Trap),
                 Opcode::Recip | Opcode::RSqrt => self.estimate(code, step)?,
-                _ => {
-                    self.registers[step.result as usize] = match self.compute(step) {
-                        Ok(result) => result,
-                        Err(_) if step.speculative => Datum::DEFERRED,
-                        Err(error) => return Err(error.into()),
-                    }
-                }
+                _ => self.compute(step)?,
             }
         }
         Ok(None)
@@ -61,7 +60,20 @@ impl Executor<'_> {
 
     #[inline(always)]
     fn arg(&self, step: &Step, index: usize) -> Datum {
-        self.registers[step.args[index] as usize]
+        self.get(step.args[index])
+    }
+
+    /// Field by field, as is `set`: a wide read of narrow writes would stall the host's processor.
+    #[inline(always)]
+    fn get(&self, register: Register) -> Datum {
+        let Datum { bits, high, kind } = self.registers[register as usize];
+        Datum { bits, high, kind }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, register: Register, datum: Datum) {
+        let target = &mut self.registers[register as usize];
+        (target.bits, target.high, target.kind) = (datum.bits, datum.high, datum.kind);
     }
 
     /// Passes a step whose guard is false or bad.
@@ -84,21 +96,21 @@ impl Executor<'_> {
 
     /// Each common operation gets its own copy of the evaluator, in which all else folds away.
     #[inline(always)]
-    fn compute(&self, step: &Step) -> Result<Datum, DivisionByZero> {
+    fn compute(&mut self, step: &Step) -> Result<(), DivisionByZero> {
         let (a, b) = (self.arg(step, 0), self.arg(step, 1));
         macro_rules! specialise {
             (integer: $($integer:ident)*; double: $($double:ident)*; unary: $($unary:ident)*) => {
                 match (step.opcode, step.ty, step.from) {
                     $((Opcode::$integer, ty @ Type::Int(_), _) => {
-                        evaluate(Opcode::$integer, ty, ty, &[a, b])
+                        self.set(step.result, evaluate(Opcode::$integer, ty, ty, &[a, b])?)
                     })*
                     $((Opcode::$double, Type::F64, _) => {
-                        evaluate(Opcode::$double, Type::F64, Type::F64, &[a, b])
+                        self.set(step.result, evaluate(Opcode::$double, Type::F64, Type::F64, &[a, b])?)
                     })*
                     $((Opcode::$unary, ty @ Type::Int(_), from @ Type::Int(_)) => {
-                        evaluate(Opcode::$unary, ty, from, &[a])
+                        self.set(step.result, evaluate(Opcode::$unary, ty, from, &[a])?)
                     })*
-                    _ => self.compute_any(step),
+                    _ => self.compute_any(step)?,
                 }
             };
         }
@@ -107,17 +119,22 @@ impl Executor<'_> {
             double: FAdd FSub FMul;
             unary: Copy Zext Sext Trunc
         }
+        Ok(())
     }
 
     #[inline(never)]
-    fn compute_any(&self, step: &Step) -> Result<Datum, DivisionByZero> {
-        let args = [0, 1, 2].map(|index| self.arg(step, index));
-        evaluate(step.opcode, step.ty, step.from, &args[..step.arity.into()])
+    fn compute_any(&mut self, step: &Step) -> Result<(), DivisionByZero> {
+        let args = [self.arg(step, 0), self.arg(step, 1), self.arg(step, 2)];
+        match evaluate(step.opcode, step.ty, step.from, &args[..step.arity.into()]) {
+            Err(_) if step.speculative => self.set(step.result, Datum::DEFERRED),
+            result => self.set(step.result, result?),
+        }
+        Ok(())
     }
 
     fn estimate(&mut self, code: &Code, step: &Step) -> Result<(), Cause> {
         let args = [0, 1].map(|index| self.arg(step, index));
-        self.registers[step.result as usize] = self.compute_any(step)?;
+        self.compute_any(step)?;
         let second = code.details[step.detail as usize].results[1];
         self.registers[second as usize] = needs_refining(step.ty, &args[..step.arity.into()]);
         Ok(())
@@ -129,13 +146,14 @@ impl Executor<'_> {
     }
 
     #[inline(always)]
-    fn load(&self, step: &Step) -> Result<Datum, Cause> {
+    fn load(&mut self, step: &Step) -> Result<(), Cause> {
         let load = |address| self.memory.load(address, step.ty.bytes(), step.align.into());
         match self.address(step).and_then(load) {
-            Ok(bits) => Ok(Datum::typed(step.ty, bits & step.ty.mask())),
-            Err(_) if step.speculative => Ok(Datum::DEFERRED),
-            Err(cause) => Err(cause),
+            Ok(bits) => self.set(step.result, Datum::typed(step.ty, bits & step.ty.mask())),
+            Err(_) if step.speculative => self.set(step.result, Datum::DEFERRED),
+            Err(cause) => return Err(cause),
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -168,7 +186,7 @@ impl Executor<'_> {
             }
         } else {
             for &(to, from) in &exit.moves {
-                self.registers[to as usize] = self.registers[from as usize];
+                self.set(to, self.get(from));
             }
         }
         exit.step
