@@ -2,7 +2,7 @@
 //!
 //! Every bound is on the value of a polynomial as a signed word.
 
-use crate::{Atom, Evolution, Polynomial, View};
+use crate::{Atom, Definitions, Evolution, Polynomial, View};
 use vliw_cfg::edges;
 use vliw_dom::DomTree;
 use vliw_ir::{BlockId, Function, Guard, Opcode, Operand, Type};
@@ -198,7 +198,7 @@ impl Evolution {
         match atom {
             Atom::Leaf { operand, signed } => {
                 let Some(def) = self.definitions.get(*operand) else { return word };
-                let (own, bits) = (Interval::of(def.ty, *signed), self.magnitude(*operand));
+                let (own, bits) = (Interval::of(def.ty, *signed), self.definitions.magnitude(*operand));
                 let small = Interval::new(0, bits);
                 if small.is_within(own) { small } else { own }
             }
@@ -224,14 +224,16 @@ impl Evolution {
             }
         }
     }
+}
 
+impl Definitions {
     /// The most that the bits of an integer can be. No promise or branch is relied on.
     pub fn magnitude(&self, operand: Operand) -> u64 {
         self.magnitude_within(operand, DEEPEST)
     }
 
     fn magnitude_within(&self, operand: Operand, depth: u32) -> u64 {
-        let Some(def) = self.definitions.get(operand) else {
+        let Some(def) = self.get(operand) else {
             return operand.bits().unwrap_or(u64::MAX);
         };
         let of = |index: usize| self.magnitude_within(def.args[index], depth - 1);
