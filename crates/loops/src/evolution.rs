@@ -5,7 +5,7 @@
 
 use crate::definitions::{Definition, Definitions, Increment};
 use crate::polynomial::MOST_TERMS;
-use crate::{AtomId, LoopId, LoopTree, Polynomial, preheader};
+use crate::{AtomId, LoopId, LoopTree, Polynomial, Trips, preheader};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use vliw_cfg::{Cfg, edges};
@@ -61,6 +61,7 @@ pub struct Evolution {
     pub word: Type,
     pub(crate) dominators: OnceCell<DomTree>,
     pub(crate) increments: FxHashMap<Value, Increment>,
+    pub(crate) trip_counts: FxHashMap<LoopId, Option<Trips>>,
     preheaders: SecondaryMap<LoopId, Option<BlockId>>,
     atoms: PrimaryMap<AtomId, Atom>,
     atom_ids: FxHashMap<Atom, AtomId>,
@@ -78,6 +79,7 @@ impl Evolution {
             word: function.pointer,
             dominators: OnceCell::new(),
             increments: FxHashMap::default(),
+            trip_counts: FxHashMap::default(),
             preheaders: SecondaryMap::new(),
             atoms: PrimaryMap::new(),
             atom_ids: FxHashMap::default(),

@@ -4,7 +4,7 @@
 use crate::bounds::Relation;
 use crate::{Atom, Evolution, Facts, Induction, Interval, LoopId, Polynomial, View};
 use vliw_cfg::edges;
-use vliw_ir::{BlockId, Flags, Function, Guard, Opcode, Operand, Type};
+use vliw_ir::{BlockId, Flags, Function, Guard, Op, Opcode, Operand, Type};
 
 /// Larger steps are not followed, which keeps rounding clear of overflow.
 const LONGEST_STEP: i64 = 1 << 24;
@@ -29,12 +29,21 @@ struct Test<'a> {
 impl Evolution {
     /// The trips of a loop that only its one latch leaves.
     pub fn trips(&mut self, function: &Function, id: LoopId) -> Option<Trips> {
-        let [latch] = *self.loops.latches(id) else { return None };
-        let leaves = |op: &vliw_ir::Op| matches!(op.opcode, Opcode::Return | Opcode::Trap);
-        let mut ops = self.loops.blocks(id).iter().flat_map(|&block| &function.blocks[block].ops);
-        if self.loops.exits(&self.cfg, id).any(|(from, _)| from != latch) || ops.any(leaves) {
-            return None;
+        if let Some(known) = self.trip_counts.get(&id) {
+            return known.clone();
         }
+        let has_one_exit = self.loops.exits(&self.cfg, id).take(2).count() == 1;
+        let leaves = |op: &Op| matches!(op.opcode, Opcode::Return | Opcode::Trap);
+        let mut ops = self.loops.blocks(id).iter().flat_map(|&block| &function.blocks[block].ops);
+        let trips = if has_one_exit { self.latch_trips(function, id) } else { None };
+        let trips = trips.filter(|_| !ops.any(leaves));
+        self.trip_counts.insert(id, trips.clone());
+        trips
+    }
+
+    /// The trips of a loop with one latch, if no other block ends it sooner.
+    pub fn latch_trips(&mut self, function: &Function, id: LoopId) -> Option<Trips> {
+        let [latch] = *self.loops.latches(id) else { return None };
         let relation = self.relation(self.repeat_guard(function, id, latch)?)?;
         let [a, b] = relation.args.map(|arg| self.induction(arg, View::Low, latch, id));
         let (relation, step) = match (a?.step.wrapped(relation.ty), b?.step.wrapped(relation.ty)) {
