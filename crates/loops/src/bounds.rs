@@ -198,7 +198,8 @@ impl Evolution {
         match atom {
             Atom::Leaf { operand, signed } => {
                 let Some(def) = self.definitions.get(*operand) else { return word };
-                let (own, bits) = (Interval::of(def.ty, *signed), self.definitions.magnitude(*operand));
+                let (own, bits) =
+                    (Interval::of(def.ty, *signed), self.definitions.magnitude(*operand));
                 let small = Interval::new(0, bits);
                 if small.is_within(own) { small } else { own }
             }

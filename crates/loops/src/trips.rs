@@ -33,9 +33,9 @@ impl Evolution {
             return known.clone();
         }
         let has_one_exit = self.loops.exits(&self.cfg, id).take(2).count() == 1;
+        let trips = if has_one_exit { self.latch_trips(function, id) } else { None };
         let leaves = |op: &Op| matches!(op.opcode, Opcode::Return | Opcode::Trap);
         let mut ops = self.loops.blocks(id).iter().flat_map(|&block| &function.blocks[block].ops);
-        let trips = if has_one_exit { self.latch_trips(function, id) } else { None };
         let trips = trips.filter(|_| !ops.any(leaves));
         self.trip_counts.insert(id, trips.clone());
         trips

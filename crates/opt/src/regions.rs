@@ -30,6 +30,10 @@ impl GlobalFacts {
         }
         facts
     }
+
+    pub(crate) fn size_and_align(&self, symbol: Symbol) -> Option<(u64, u32)> {
+        self.0[symbol].map(|extent| (extent.size, extent.align))
+    }
 }
 
 /// What a pointer is based on.

@@ -1,0 +1,182 @@
+//! The ranges of memory that accesses cover in a loop nest, and tests that two ranges are apart.
+
+use super::expand::Expander;
+use super::references::{Reference, near};
+use vliw_ir::{BlockId, Function, Opcode, Type, Value};
+use vliw_loops::{Atom, Evolution, Facts, LoopId, Polynomial};
+
+/// An irregular index is covered only if it spans fewer bytes than this.
+const WIDEST_TABLE: i128 = 1 << 20;
+
+/// The bytes from `low` on.
+#[derive(Clone)]
+pub struct Extent {
+    pub low: Polynomial,
+    pub length: Polynomial,
+}
+
+/// Accesses of one block whose addresses differ by constants.
+pub struct Group {
+    pub members: Vec<usize>,
+    pub block: BlockId,
+    /// What they cover in one trip.
+    pub extent: Extent,
+    pub stores: bool,
+}
+
+/// It fails when the first word is below the second, unsigned.
+pub type Test = (Polynomial, Polynomial);
+
+pub enum Verdict {
+    Apart,
+    Depends(Test),
+}
+
+pub fn groups(references: &[Reference]) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (index, reference) in references.iter().enumerate() {
+        let Reference { block, form, is_store, .. } = reference;
+        let bytes = i64::from(reference.access.bytes);
+        let gap = |group: &Group| near(form.constant.wrapping_sub(group.extent.low.constant));
+        let is_own = |group: &&mut Group| {
+            group.block == *block && group.extent.low.is_parallel(form) && gap(group).is_some()
+        };
+        if let Some(group) = groups.iter_mut().find(is_own) {
+            let (gap, Extent { low, length }) =
+                (gap(group).map_or(0, i64::from), &mut group.extent);
+            length.constant = length.constant.max(gap + bytes) - gap.min(0);
+            low.constant = low.constant.wrapping_add(gap.min(0));
+            group.members.push(index);
+            group.stores |= is_store;
+        } else {
+            let extent = Extent { low: form.clone(), length: bytes.into() };
+            groups.push(Group { members: vec![index], block: *block, extent, stores: *is_store });
+        }
+    }
+    groups
+}
+
+impl Group {
+    pub fn conflicts(&self, other: &Group, references: &[Reference]) -> bool {
+        self.members
+            .iter()
+            .any(|&a| other.members.iter().any(|&b| references[a].conflicts(&references[b])))
+    }
+
+    /// Whether both are reached from one pointer, so that they may well lie in one array.
+    pub fn shares_object(&self, other: &Group) -> bool {
+        let mut terms = self.extent.low.terms().iter();
+        terms.any(|term| term.coefficient == 1 && other.extent.low.terms().contains(term))
+    }
+
+    /// What the accesses cover each time `level`, a loop around them, is entered.
+    pub fn extent_in(
+        &self,
+        function: &Function,
+        evolution: &mut Evolution,
+        level: LoopId,
+    ) -> Option<Extent> {
+        let inner = evolution.loops.enclosing(self.block).take_while(|&id| id != level);
+        let levels: Vec<_> = inner.chain([level]).collect();
+        levels
+            .into_iter()
+            .try_fold(self.extent.clone(), |extent, id| extent.swept(function, evolution, id))
+    }
+}
+
+impl Extent {
+    fn swept(self, function: &Function, evolution: &mut Evolution, id: LoopId) -> Option<Extent> {
+        let (even, irregular) = evolution.split(&self.low, id);
+        let table = evolution.bounds(&irregular, &Facts::default());
+        if table.most - table.least >= WIDEST_TABLE || !evolution.is_invariant(&self.length, id) {
+            return None;
+        }
+        let (low, length) =
+            (even.start + table.least as i64, self.length + (table.most - table.least) as i64);
+        if even.step.is_zero() {
+            return Some(Extent { low, length });
+        }
+        let span = even.step.times(&(evolution.trips(function, id)?.count + -1))?;
+        let step = evolution.bounds(&even.step, &Facts::default());
+        let back = match (step.least >= 0, step.most <= 0) {
+            (true, _) => Polynomial::default(),
+            (_, true) => span.clone(),
+            _ => evolution.intern(Atom::Apply(Opcode::SMin, span.clone(), 0.into())).into(),
+        };
+        Some(Extent { low: &low + &back, length: &(&length + &span) - &(&back * 2) })
+    }
+
+    /// Whether the two can be apart, and if so when. The test holds in wrapping arithmetic.
+    pub fn compare(&self, other: &Extent, evolution: &Evolution, facts: &Facts) -> Option<Verdict> {
+        let word = evolution.word;
+        let gap = |a: &Extent, b: &Extent| {
+            evolution.bounds(&(&(&b.low - &a.low) - &a.length).wrapped(word), facts)
+        };
+        let gaps = [gap(self, other), gap(other, self)];
+        if gaps.iter().any(|gap| gap.least >= 0) {
+            return Some(Verdict::Apart);
+        }
+        let distance = &(&other.low - &self.low) + &other.length + -1;
+        let test = (distance.wrapped(word), (&self.length + &other.length + -1).wrapped(word));
+        gaps.iter().any(|gap| gap.most >= 0).then_some(Verdict::Depends(test))
+    }
+}
+
+/// Hands out the bits of [`Access::group`](vliw_ir::Access::group). No two loops of a function share
+/// one, so facts from different tests never meet.
+#[derive(Clone, Copy)]
+pub struct Bits(u16);
+
+impl Bits {
+    pub fn unused(function: &Function) -> Bits {
+        Bits(
+            !function
+                .ops()
+                .filter_map(|op| op.access)
+                .fold(0, |used, access| used | access.group | access.apart),
+        )
+    }
+
+    pub fn take(&mut self) -> Option<u16> {
+        let bit = 1u16.checked_shl(self.0.trailing_zeros())?;
+        self.0 &= !bit;
+        Some(bit)
+    }
+
+    /// Records that each of the `pairs` of groups is apart, unless the bits run out.
+    pub fn mark(
+        &mut self,
+        references: &mut [Reference],
+        groups: &[Group],
+        pairs: &[(usize, usize)],
+    ) -> Option<()> {
+        let mut bits = vec![0; groups.len()];
+        for &(a, b) in pairs {
+            let (a, b) =
+                if groups[a].stores && (bits[b] == 0 || bits[a] != 0) { (a, b) } else { (b, a) };
+            if bits[a] == 0 {
+                bits[a] = self.take()?;
+            }
+            groups[a].members.iter().for_each(|&member| references[member].access.group |= bits[a]);
+            groups[b].members.iter().for_each(|&member| references[member].access.apart |= bits[a]);
+        }
+        Some(())
+    }
+}
+
+/// A predicate, computed before the loop, that is true if any test fails.
+pub fn any_fails(expander: &mut Expander, id: LoopId, tests: &[Test]) -> Option<Value> {
+    expander.before(id, |expander, site| {
+        let word = expander.evolution.word;
+        let mut failures = std::collections::VecDeque::new();
+        for (a, b) in tests {
+            let args = [a, b].map(|form| expander.value(site, form));
+            failures.push_back(expander.emit(site, Opcode::Ult, word, &args));
+        }
+        while failures.len() > 1 {
+            let args = [failures.pop_front()?.into(), failures.pop_front()?.into()];
+            failures.push_back(expander.emit(site, Opcode::Or, Type::I1, &args));
+        }
+        Some(expander.emit(site, Opcode::Freeze, Type::I1, &[failures.pop_front()?.into()]))
+    })
+}

@@ -1,0 +1,184 @@
+//! Frees a loop of dependences between arrays that may overlap but seldom do.
+//!
+//! Ranges that are provably apart are just marked so. For the others the loop, or the largest nest
+//! that one test can cover, gets a cold copy that runs when they overlap. Marks hold among the
+//! accesses of one run of the loop.
+
+use super::Context;
+use super::copy::{RARE, copy_blocks, is_warm, size};
+use super::cost::{Body, interval};
+use super::edit::{branch_before, expected_trips, simple_loops};
+use super::expand::Expander;
+use super::overlap::{Bits, Group, Test, Verdict, any_fails, groups};
+use super::references::{MOST_REFERENCES, Reference, references};
+use std::collections::BTreeMap;
+use vliw_ir::{Access, BlockId, Function, Guard, Opcode};
+use vliw_loops::{Evolution, LoopId};
+
+const MOST_TESTS: usize = 16;
+/// The most operations that are copied, and the most loops that a test leaves.
+const LARGEST: usize = 500;
+const MOST_LEVELS: usize = 4;
+
+struct Plan {
+    /// With their marks.
+    references: Vec<Reference>,
+    level: LoopId,
+    tests: Vec<Test>,
+}
+
+/// Two groups, and the test that they need each time their loop is entered.
+struct Pair<'a>(&'a Group, &'a Group, Test);
+
+/// Returns the analysis if it still holds; otherwise SSA form must be repaired.
+pub fn version_loops(
+    function: &mut Function,
+    mut evolution: Evolution,
+    context: &Context,
+) -> Option<Evolution> {
+    let mut loops = simple_loops(function, &evolution);
+    let frequency = |block: BlockId| function.blocks[block].frequency;
+    loops.sort_by(|a, b| frequency(b.1).total_cmp(&frequency(a.1)));
+    let mut bits = Bits::unused(function);
+    let plans: Vec<_> = loops
+        .into_iter()
+        .filter_map(|(id, block)| plan(function, &mut evolution, context, &mut bits, (id, block)))
+        .collect();
+    let mut levels = BTreeMap::<LoopId, Vec<Test>>::new();
+    for plan in plans.iter().filter(|plan| !plan.tests.is_empty()) {
+        levels.entry(plan.level).or_default().extend(plan.tests.iter().cloned());
+    }
+    let evolution =
+        if levels.is_empty() { Some(evolution) } else { copy_nests(function, evolution, levels) };
+    for Reference { block, position, access, .. } in
+        plans.into_iter().flat_map(|plan| plan.references)
+    {
+        function.blocks[block].ops[position].access = Some(Access { affine: None, ..access });
+    }
+    evolution
+}
+
+/// Outer loops are copied first, so a cold copy holds no tests of its own.
+fn copy_nests(
+    function: &mut Function,
+    evolution: Evolution,
+    levels: BTreeMap<LoopId, Vec<Test>>,
+) -> Option<Evolution> {
+    let mut expander = Expander::new(function, evolution);
+    let mut nests = Vec::new();
+    for (id, mut tests) in levels {
+        tests.sort_unstable();
+        tests.dedup();
+        nests.extend(any_fails(&mut expander, id, &tests).map(|fails| (id, fails)));
+    }
+    let added = expander.function.blocks.len();
+    let evolution = expander.finish();
+    for (id, fails) in nests {
+        let blocks = super::edit::blocks_now(function, &evolution, id, added);
+        let copies = copy_blocks(function, &blocks, RARE);
+        let entry = evolution.preheader(id)?;
+        branch_before(function, entry, Guard::when(fails), copies[&blocks[0]], RARE);
+    }
+    None
+}
+
+fn plan(
+    function: &Function,
+    evolution: &mut Evolution,
+    context: &Context,
+    bits: &mut Bits,
+    (id, block): (LoopId, BlockId),
+) -> Option<Plan> {
+    let before = references(function, evolution, block);
+    let groups = Some(&before).filter(|all| all.len() <= MOST_REFERENCES).map(|all| groups(all))?;
+    let all = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    let conflicting: Vec<_> =
+        all.filter(|&(a, b)| groups[a].conflicts(&groups[b], &before)).collect();
+    conflicting.first()?;
+    let trips = evolution.trips(function, id)?;
+    let facts = evolution.facts(function, block);
+    let extents: Vec<_> =
+        groups.iter().map(|group| group.extent_in(function, evolution, id)).collect();
+    let (mut proved, mut tested, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+    for (a, b) in conflicting {
+        match extents[a]
+            .as_ref()
+            .zip(extents[b].as_ref())
+            .and_then(|(a, b)| a.compare(b, evolution, &facts))
+        {
+            Some(Verdict::Apart) => proved.push((a, b)),
+            Some(Verdict::Depends(test)) => {
+                tested.push((a, b));
+                pairs.push(Pair(&groups[a], &groups[b], test));
+            }
+            None => {}
+        }
+    }
+    let marked = |pairs: &[(usize, usize)]| {
+        let (mut references, mut left) = (before.clone(), *bits);
+        left.mark(&mut references, &groups, pairs).map(|()| (references, left))
+    };
+    let (mut best, mut left) = marked(&proved)?;
+    let (mut level, mut tests) = (id, Vec::new());
+    let may_copy = context.options.pipeline
+        && is_warm(function, evolution, id)
+        && size(function, &[block]) <= LARGEST;
+    if may_copy
+        && (1..=MOST_TESTS).contains(&pairs.len())
+        && let Some((apart, fewer)) = marked(&[proved, tested].concat())
+    {
+        let body = Body::new(function, evolution, &context.estimator, block);
+        let slow = interval(body.resources(|_| 1), body.timing(&best).recurrence);
+        // Fixed addresses will move to registers.
+        let moves =
+            |own: &&Reference| own.access.affine.is_none_or(|affine| affine.stride != Some(0));
+        let staying: Vec<_> = apart.iter().filter(moves).cloned().collect();
+        let fast = interval(body.resources(|_| 1), body.timing(&staying).recurrence);
+        let (outermost, hoisted) = hoist(function, evolution, id, &pairs);
+        let price = if outermost == id { 4.0 + pairs.len() as f32 } else { 2.0 };
+        if slow > 1.1 * fast
+            && (slow - fast) * (expected_trips(function, block, &trips) - 1.0) > 2.0 * price
+        {
+            (best, left, level, tests) = (apart, fewer, outermost, hoisted);
+        }
+    }
+    *bits = left;
+    Some(Plan { references: best, level, tests })
+}
+
+/// The outermost loop before which the pairs can be tested, and the tests there.
+fn hoist(
+    function: &Function,
+    evolution: &mut Evolution,
+    id: LoopId,
+    pairs: &[Pair],
+) -> (LoopId, Vec<Test>) {
+    let mut best = (id, pairs.iter().map(|pair| pair.2.clone()).collect::<Vec<_>>());
+    for _ in 0..MOST_LEVELS {
+        let Some(level) =
+            evolution.loops.parent(best.0).filter(|&level| is_copyable(function, evolution, level))
+        else {
+            break;
+        };
+        let widen = |(Pair(a, b, _), test): (&Pair, &Test)| {
+            if evolution.is_invariant(&test.0, level) && evolution.is_invariant(&test.1, level) {
+                return Some(test.clone());
+            }
+            let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));
+            match first?.compare(&second?, evolution, &Default::default())? {
+                Verdict::Depends(test) if !a.shares_object(b) => Some(test),
+                _ => None,
+            }
+        };
+        let Some(tests) = pairs.iter().zip(&best.1).map(widen).collect() else { break };
+        best = (level, tests);
+    }
+    best
+}
+
+fn is_copyable(function: &Function, evolution: &Evolution, id: LoopId) -> bool {
+    let blocks = evolution.loops.blocks(id);
+    let ops = blocks.iter().flat_map(|&block| &function.blocks[block].ops);
+    let small = ops.enumerate().all(|(count, op)| count < LARGEST && op.opcode != Opcode::Call);
+    small && evolution.preheader(id).is_some()
+}
