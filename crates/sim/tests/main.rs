@@ -1,5 +1,6 @@
 mod host;
 mod interpreter;
+mod machine;
 mod runtime;
 
 use vliw_ir::{Module, Type};
