@@ -68,3 +68,24 @@ pub fn split_edge(function: &mut Function, at: EdgeRef) -> BlockId {
     builder.finish(middle);
     middle
 }
+
+/// Sends edges that share a target through one new block, last in the layout, which passes their
+/// arguments on.
+pub fn merge_edges(function: &mut Function, merged: &[EdgeRef]) -> BlockId {
+    let (target, block) = (merged[0].get(function).block, function.add_block());
+    let originals = function.blocks[target].params.clone();
+    let params: Vec<_> = originals.iter().map(|&param| function.new_value_like(param)).collect();
+    let mut builder = Builder::new(function);
+    let args = params.iter().copied().map(Operand::Value).collect();
+    builder.jump(target, args).edges[0].probability = Some(1.0);
+    builder.finish(block);
+    function.blocks[block].params = params;
+    redirect(function, merged, block);
+    block
+}
+
+/// Makes `moved` the only edges to the new block `target`.
+pub fn redirect(function: &mut Function, moved: &[EdgeRef], target: BlockId) {
+    function.blocks[target].frequency = moved.iter().map(|at| at.frequency(function)).sum();
+    moved.iter().for_each(|at| at.get_mut(function).block = target);
+}

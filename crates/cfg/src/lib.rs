@@ -6,6 +6,6 @@ mod edit;
 mod graph;
 mod visit;
 
-pub use edit::{EdgeRef, edges, remove_unreachable, split_edge};
+pub use edit::{EdgeRef, edges, merge_edges, redirect, remove_unreachable, split_edge};
 pub use graph::Cfg;
 pub use vliw_ir::Groups;

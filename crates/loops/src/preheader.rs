@@ -1,8 +1,8 @@
 //! Preheaders: the one block outside a reducible loop that leads to it, and does nothing else.
 
 use crate::{LoopId, LoopTree};
-use vliw_cfg::{Cfg, EdgeRef, edges, split_edge};
-use vliw_ir::{BlockId, Builder, Function, Operand, SecondaryMap};
+use vliw_cfg::{Cfg, EdgeRef, edges, merge_edges, split_edge};
+use vliw_ir::{BlockId, Function, SecondaryMap};
 
 /// The loop's only predecessor, if its only exit is a final unguarded jump to the header.
 pub fn preheader(function: &Function, cfg: &Cfg, loops: &LoopTree, id: LoopId) -> Option<BlockId> {
@@ -33,26 +33,11 @@ pub fn ensure_preheaders(function: &mut Function) -> bool {
                 leaving.filter(|(_, edge)| edge.block == header).map(|(at, _)| at).collect();
             added[header] = Some(match entries[..] {
                 [only] => split_edge(function, only),
-                _ => gather(function, &entries, header),
+                _ => merge_edges(function, &entries),
             });
         }
     }
     let old = &function.layout[..old_length];
     function.layout = old.iter().flat_map(|&block| [added[block], Some(block)]).flatten().collect();
     function.layout.len() > old_length
-}
-
-/// Sends `entries` through one new block.
-fn gather(function: &mut Function, entries: &[EdgeRef], header: BlockId) -> BlockId {
-    let block = function.add_block();
-    let originals = function.blocks[header].params.clone();
-    let params: Vec<_> = originals.iter().map(|&param| function.new_value_like(param)).collect();
-    let mut builder = Builder::new(function);
-    let args = params.iter().copied().map(Operand::Value).collect();
-    builder.jump(header, args).edges[0].probability = Some(1.0);
-    builder.finish(block);
-    function.blocks[block].params = params;
-    function.blocks[block].frequency = entries.iter().map(|at| at.frequency(function)).sum();
-    entries.iter().for_each(|at| at.get_mut(function).block = block);
-    block
 }

@@ -123,7 +123,7 @@ impl<'a> Numbering<'a> {
         let mut ops = ops.into_iter();
         for op in ops.by_ref() {
             self.visit(op);
-            if self.ops.last().is_some_and(ends_block) {
+            if self.ops.last().is_some_and(Op::always_exits) {
                 break;
             }
         }
@@ -302,11 +302,6 @@ impl<'a> Numbering<'a> {
         }
         None
     }
-}
-
-fn ends_block(op: &Op) -> bool {
-    op.guard.is_none()
-        && (!op.edges.is_empty() || matches!(op.opcode, Opcode::Return | Opcode::Trap))
 }
 
 /// The edge that a switch or jump table on a constant takes.
