@@ -1,1 +1,3 @@
+mod differential;
 mod loop_opts;
+mod support;

@@ -16,11 +16,7 @@ pub fn simplify_control(function: &mut Function) {
 
 fn thread_empty_blocks(function: &mut Function) {
     let mut uses = SecondaryMap::<Value, usize>::new();
-    let has_params = |&block: &BlockId| !function.blocks[block].params.is_empty();
-    if function.layout.iter().filter(|&&block| only_jump(function, block).is_some()).any(has_params)
-    {
-        function.ops().flat_map(|op| op.uses()).for_each(|value| uses[value] += 1);
-    }
+    function.ops().flat_map(|op| op.uses()).for_each(|value| uses[value] += 1);
     // Successors come first, so a chain of empty blocks is skipped in one step.
     let mut skippable = SecondaryMap::<BlockId, bool>::new();
     for &block in Cfg::new(function).reverse_postorder().iter().rev() {
@@ -29,15 +25,8 @@ fn thread_empty_blocks(function: &mut Function) {
             for edge in op.edges.iter_mut().filter(|edge| skippable[edge.block]) {
                 let onward = skip(function, edge);
                 if op.opcode != Opcode::JumpTable || onward.args.is_empty() {
-                    edge.args
-                        .iter()
-                        .filter_map(|arg| arg.value())
-                        .for_each(|v| uses[v] = uses[v].wrapping_sub(1));
-                    onward
-                        .args
-                        .iter()
-                        .filter_map(|arg| arg.value())
-                        .for_each(|v| uses[v] = uses[v].wrapping_add(1));
+                    edge.args.iter().filter_map(|arg| arg.value()).for_each(|v| uses[v] -= 1);
+                    onward.args.iter().filter_map(|arg| arg.value()).for_each(|v| uses[v] += 1);
                     *edge = onward;
                 }
             }
