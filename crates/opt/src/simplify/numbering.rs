@@ -103,7 +103,11 @@ impl<'a> Numbering<'a> {
             for edge in edges.filter(|edge| cfg.is_back_edge(block, edge.block)) {
                 note_arguments(&mut self.incoming, self.function, edge);
                 if !self.tree.dominates(edge.block, block) {
+                    // This may be the only way in, and its arguments are not yet numbered.
                     self.reached.insert(edge.block);
+                    for &param in &self.function.blocks[edge.block].params {
+                        self.incoming[param] = Incoming::Various;
+                    }
                 }
             }
         }
