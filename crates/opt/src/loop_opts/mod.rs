@@ -16,7 +16,6 @@ mod reassociate;
 mod reduction;
 mod references;
 mod reuse;
-mod rotate;
 mod stamp;
 mod unroll;
 mod unswitch;
@@ -70,19 +69,17 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Rotates, fully unrolls and unswitches loops. It needs, and leaves, what [`simplify`] leaves.
+/// Fully unrolls and unswitches loops. It needs, and leaves, what [`simplify`] leaves.
 pub fn before_if_conversion(function: &mut Function, target: &Target, options: &LoopOptions) {
     forget_earlier_runs(function);
     let context = Context::new(target, options);
-    for round in 0..MOST_ROUNDS {
+    for _ in 0..MOST_ROUNDS {
         if !has_loops(function) {
             return;
         }
         let mut evolution = Evolution::new(function);
-        let rotated =
-            round == 0 && rotate::rotate_loops(function, &evolution.cfg, &evolution.loops);
-        let unrolled = !rotated && full_unroll::unroll_fully(function, &mut evolution, &context);
-        if !(rotated || unrolled || unswitch::unswitch_nests(function, &evolution)) {
+        let unrolled = full_unroll::unroll_fully(function, &mut evolution, &context);
+        if !unrolled && !unswitch::unswitch_nests(function, &evolution) {
             return;
         }
         repair_ssa(function);

@@ -53,15 +53,23 @@ fn optimise(module: &Module, target: &Target, chosen: impl Fn(&str) -> bool) -> 
     let options = LoopOptions { pipeline: true, registers: &[], globals: &globals };
     for function in result.functions.iter_mut().filter(|f| chosen(module.name(f.symbol))) {
         vliw_opt::build_ssa(function);
-        vliw_opt::stamp_regions(function, &globals);
-        vliw_opt::simplify(function);
-        for pass in [vliw_opt::before_if_conversion, vliw_opt::after_if_conversion] {
-            pass(function, target, &options);
+        let verify = |function: &Function| {
             vliw_ir::verify_function(function)
                 .unwrap_or_else(|error| panic!("{error}\n{function}"));
-        }
+        };
+        vliw_opt::optimise(function, &globals, target);
+        vliw_opt::before_if_conversion(function, target, &options);
+        verify(function);
+        vliw_opt::if_convert(function, target);
+        vliw_opt::after_if_conversion(function, target, &options);
+        verify(function);
     }
     result
+}
+
+/// How many random cases a test tries; the variable `SEEDS` asks for a longer run.
+fn seeds(usual: u64) -> u64 {
+    std::env::var("SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 fn result(module: &Module, args: &[i64]) -> Result<i64, String> {

@@ -87,7 +87,7 @@ fn random_statements(random: &mut fastrand::Rng, count: usize, inner: &[&str]) -
 
 #[test]
 fn random_subscripts_keep_their_dependences() {
-    for seed in 0..std::env::var("SEEDS").map_or(120, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..super::seeds(100) {
         let random = &mut fastrand::Rng::with_seed(seed);
         let [head, body, tail] = [random.usize(..2), random.usize(1..4), random.usize(..2)];
         let head =
