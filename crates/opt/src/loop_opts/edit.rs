@@ -19,19 +19,16 @@ pub fn insert_before_exit(function: &mut Function, block: BlockId, new: Vec<Op>)
     ops.splice(end..end, new);
 }
 
-/// Brings a block that is a whole loop to the shape `if p goto itself; goto exit`, if those are its
-/// only exits and it calls nothing. Says whether it has that shape.
+/// Makes a block that is a whole loop end in `if p goto itself; goto exit`, where it can. Says whether
+/// the loop is *simple*: it ends so, has no other exit and calls nothing.
 pub fn make_simple(function: &mut Function, block: BlockId) -> bool {
     let ops = &mut function.blocks[block].ops;
-    let is_plain = |op: &Op| op.opcode < Opcode::Call;
-    if !ops[..ops.len().saturating_sub(2)].iter().all(is_plain) {
-        return false;
-    }
     let Some((first, second)) = final_branch(ops) else { return false };
     if second.edges[0].block == block {
         invert_branch(first, second);
     }
-    first.edges[0].block == block && second.edges[0].block != block
+    let repeats = first.edges[0].block == block && second.edges[0].block != block;
+    repeats && ops[..ops.len() - 2].iter().all(|op| op.opcode < Opcode::Call)
 }
 
 /// The back edge of a simple loop.

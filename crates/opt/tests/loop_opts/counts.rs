@@ -1,7 +1,8 @@
 //! Trip counts and counted loops.
 
 use super::{Kernel, count, counted_loops, hot_loop, optimise, result, target};
-use vliw_ir::{Opcode, Type};
+use crate::support::parse;
+use vliw_ir::Opcode;
 use vliw_target::Target;
 
 /// Every relation and several steps on a byte, which may wrap, starting anywhere.
@@ -37,10 +38,6 @@ fn wrapping_counters_are_counted_exactly_or_not_at_all() {
         }
     }
     assert!(counted > 50, "{counted}");
-}
-
-fn parse(text: &str) -> vliw_ir::Module {
-    vliw_ir::parse(text, "test.vir", Type::I64, None).unwrap()
 }
 
 #[test]

@@ -7,7 +7,9 @@ mod nests;
 mod programs;
 mod reuse;
 
-use vliw_ir::{Block, Flags, Function, Module, Opcode, Type};
+use crate::support;
+use std::sync::LazyLock;
+use vliw_ir::{Block, Flags, Function, Module, Opcode};
 use vliw_opt::{GlobalFacts, LoopOptions};
 use vliw_sim::{RunOptions, interpret};
 use vliw_target::Target;
@@ -40,10 +42,8 @@ hash:
 const GAPS: [i64; 7] = [0, 8, -8, 16, -24, 72, 1536];
 
 fn target(name: &str) -> &'static Target {
-    static TARGETS: std::sync::LazyLock<[Target; 2]> = std::sync::LazyLock::new(|| {
-        ["itanium", "elbrus"]
-            .map(|name| Target::parse(vliw_targets::source(name).unwrap(), name).unwrap())
-    });
+    static TARGETS: LazyLock<[Target; 2]> =
+        LazyLock::new(|| ["itanium", "elbrus"].map(support::target));
     TARGETS.iter().find(|target| target.name == name).unwrap()
 }
 
@@ -82,8 +82,7 @@ struct Kernel(Module);
 
 impl Kernel {
     fn new(text: &str) -> Kernel {
-        let module = vliw_ir::parse(&format!("{text}\n{DRIVER}"), "test.vir", Type::I64, None);
-        Kernel(module.unwrap_or_else(|error| panic!("{error}\n{text}")))
+        Kernel(support::parse(&format!("{text}\n{DRIVER}")))
     }
 
     /// The kernel with this body and the parameters `n`, `a` and `b`.

@@ -1,6 +1,7 @@
 //! Whole programs.
 
 use super::{optimise, target};
+use crate::support::{checked_run, parse};
 use vliw_sim::{RunOptions, interpret};
 
 #[test]
@@ -25,11 +26,11 @@ fn kernels_and_random_programs_keep_their_results() {
     let kernels = vliw_testsuite::kernels::all().into_iter().map(|kernel| kernel.text.to_owned());
     let seeds = 0..super::seeds(30);
     for (number, text) in kernels.chain(seeds.map(vliw_testsuite::random::program)).enumerate() {
-        let mut module = vliw_ir::parse(&text, "test.vir", vliw_ir::Type::I64, None).unwrap();
+        let mut module = parse(&text);
         module.functions.iter_mut().for_each(|function| vliw_opt::resolve_fmuladd(function, true));
         let optimised = optimise(&module, target(["itanium", "elbrus"][number % 2]), |_| true);
-        let [expected, found] = [module, optimised]
-            .map(|module| interpret(&module, &RunOptions::default()).unwrap().result);
+        let [expected, found] =
+            [module, optimised].map(|module| checked_run(&module, &RunOptions::default()).unwrap());
         assert_eq!(found, expected, "program {number}");
     }
 }
