@@ -1,0 +1,169 @@
+//! The compilation of one function: runs passes from the table, and starts again with a more modest
+//! plan when a later pass finds that an earlier one asked for too much.
+
+use crate::passes::Pass;
+use crate::{Error, Options, Order};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+use vliw_ir::{BlockId, EntityRef, Flags, Function, Module, SourceError, Symbol};
+use vliw_liveness::{Liveness, Mode};
+use vliw_opt::{self as opt, GlobalFacts};
+use vliw_report::FunctionReport;
+use vliw_target::Target;
+
+/// What all functions of a program share.
+pub struct Shared<'a> {
+    /// Its symbols and globals; the functions are being compiled.
+    pub module: &'a Module,
+    pub globals: GlobalFacts,
+    pub target: &'a Target,
+    pub options: &'a Options,
+    pub limits: &'a [Option<u32>],
+}
+
+/// Why a pass could not finish.
+pub enum Setback {
+    /// The function needs this runtime routine, which is not linked yet.
+    Routine(String),
+    /// The plan has been made more modest.
+    Retry,
+    Failed(Error),
+}
+
+pub type Outcome = Result<(), Setback>;
+
+/// What earlier attempts have shown not to work.
+#[derive(Clone, Default)]
+struct Lessons {
+    large_frame: bool,
+    no_speculation: bool,
+    crowded: Vec<BlockId>,
+}
+
+pub struct Job<'a> {
+    shared: &'a Shared<'a>,
+    pub function: Function,
+    pub report: FunctionReport,
+    /// For each pass that was asked for.
+    pub times: Vec<Duration>,
+    lessons: Lessons,
+    /// The blocks that allocation made shorter, in order.
+    changed: Vec<BlockId>,
+}
+
+/// Runs `passes` on a copy of `function`.
+pub fn run<'a>(shared: &'a Shared<'a>, function: &Function, passes: &[Pass]) -> Result<Job<'a>, Setback> {
+    let report = FunctionReport { name: shared.module.name(function.symbol).to_owned(), source: function.source.clone(), ..FunctionReport::default() };
+    let times = vec![Duration::ZERO; passes.len()];
+    let mut job = Job { shared, function: function.clone(), report, times, lessons: Lessons::default(), changed: Vec::new() };
+    loop {
+        match passes.iter().enumerate().try_for_each(|(index, pass)| job.step(index, pass)) {
+            Ok(()) => return Ok(job),
+            Err(Setback::Retry) => (job.function, job.changed) = (function.clone(), Vec::new()),
+            Err(setback) => return Err(setback),
+        }
+    }
+}
+
+impl Job<'_> {
+    fn step(&mut self, index: usize, pass: &Pass) -> Outcome {
+        let Some(run) = pass.run.filter(|_| (pass.when)(self.shared.options)) else { return Ok(()) };
+        let start = Instant::now();
+        let outcome = catch_unwind(AssertUnwindSafe(|| run(self)));
+        self.times[index] += start.elapsed();
+        outcome.unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(self.internal(pass.name, message.unwrap_or("it panicked")))
+        })?;
+        match self.shared.options.verify_each.then(|| vliw_ir::verify_function(&self.function)) {
+            Some(Err(error)) => Err(self.internal(pass.name, error)),
+            _ => Ok(()),
+        }
+    }
+
+    fn internal(&self, pass: &str, message: impl ToString) -> Setback {
+        Setback::Failed(Error::Internal { pass: pass.into(), function: Some(self.report.name.clone()), message: message.to_string() })
+    }
+
+    /// The function asks for something that the machine or the options rule out.
+    fn refuse(&self, line: u32, cause: impl std::fmt::Display) -> Setback {
+        let line = [line].into_iter().chain(self.function.ops().map(|op| op.line)).find(|&line| line > 0).unwrap_or(1);
+        Setback::Failed(SourceError::new(&self.function.source, line, format!("in `{}`: {cause}", self.report.name)).into())
+    }
+
+    pub fn apply(&mut self, pass: impl FnOnce(&mut Function, &Target)) -> Outcome {
+        pass(&mut self.function, self.shared.target);
+        Ok(())
+    }
+
+    pub fn build_ssa(&mut self) -> Outcome {
+        opt::build_ssa(&mut self.function);
+        opt::promote_slots(&mut self.function);
+        Ok(())
+    }
+
+    pub fn simplify(&mut self) -> Outcome {
+        opt::stamp_regions(&mut self.function, &self.shared.globals);
+        opt::simplify(&mut self.function);
+        Ok(())
+    }
+
+    pub fn select(&mut self) -> Outcome {
+        let (missing, module, own) = (OnceLock::new(), self.shared.module, self.function.symbol);
+        let routine = |name: &str| -> Option<Symbol> {
+            let found = module.lookup(name).filter(|_| vliw_select::RUNTIME_ROUTINES.contains(&name));
+            if found.is_none() && vliw_select::RUNTIME_ROUTINES.contains(&name) {
+                _ = missing.set(name.to_owned());
+            }
+            found.filter(|&symbol| symbol != own)
+        };
+        let options = vliw_select::Options { routine: &routine, large_frame: self.lessons.large_frame, limits: self.shared.limits };
+        let outcome = vliw_select::select(&mut self.function, self.shared.target, options);
+        outcome.map_err(|lack| missing.into_inner().map_or_else(|| self.refuse(lack.line, &lack), Setback::Routine))
+    }
+
+    fn speculates(&self) -> bool {
+        !self.lessons.no_speculation
+    }
+
+    pub fn pipeline(&mut self) -> Outcome {
+        let Shared { target, options, limits, .. } = *self.shared;
+        let options = vliw_modulo::Options { enabled: options.pipeline, speculate: self.speculates(), limits, crowded: &self.lessons.crowded };
+        self.report.loops = vliw_modulo::pipeline(&mut self.function, target, options);
+        Ok(())
+    }
+
+    fn run_scheduler(&mut self, pressure_limits: &[u32], speculate: bool) {
+        let Shared { target, options, .. } = *self.shared;
+        let liveness = Liveness::new(&self.function, target, Mode::FirstDefExact);
+        let options = vliw_sched::Options { scheduler: &*options.scheduler, pressure_limits, speculate: speculate && options.global_schedule };
+        vliw_sched::schedule(&mut self.function, target, &liveness, options, &self.changed);
+    }
+
+    pub fn schedule(&mut self) -> Outcome {
+        let Shared { target, options, limits, .. } = *self.shared;
+        let limit = |(id, file): (vliw_ir::FileId, &vliw_target::File)| {
+            let count = limits[id.index()].unwrap_or(u32::MAX).min(file.allocatable.len() as u32);
+            count - count / 8
+        };
+        let pressure_limits: Vec<u32> = target.files.iter().filter(|_| options.order == Order::Both).map(limit).collect();
+        self.run_scheduler(&pressure_limits, self.speculates());
+        Ok(())
+    }
+
+    pub fn allocate(&mut self) -> Outcome {
+        let count = |flag: Flags| self.function.ops().filter(|op| op.flags.contains(flag)).count();
+        (self.report.spills, self.report.fills) = (count(Flags::SPILL), count(Flags::FILL));
+        Ok(())
+    }
+
+    pub fn reschedule(&mut self) -> Outcome {
+        let is_done = self.changed.is_empty() && self.function.layout.iter().all(|&block| self.function.blocks[block].is_scheduled());
+        if !is_done {
+            self.run_scheduler(&[], self.speculates());
+        }
+        self.function.properties |= vliw_ir::Properties::SCHEDULED;
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! A retargetable back end for VLIW and EPIC machines.
+//!
+//! ```
+//! let target = vliw::load_target("itanium")?;
+//! let source = "func main() -> i32 {\n x = mul 6, 7\n return x\n}";
+//! let program = vliw::parse(source, "answer.vir", &target)?;
+//! let compiled = vliw::compile(&program, &target, &vliw::Options::default())?;
+//! assert!(compiled.assembly()?.contains("main"));
+//! let run = compiled.run(&Default::default(), &Default::default())?;
+//! assert_eq!(run.result, 42);
+//! # Ok::<(), vliw::Error>(())
+//! ```
+//!
+//! [`PASSES`] is the whole pipeline.
+
+mod compile;
+mod error;
+mod input;
+mod job;
+mod options;
+mod passes;
+mod run;
+
+pub use compile::{Compiled, compile};
+pub use error::Error;
+pub use input::{load, load_target, parse};
+pub use options::{Options, Order};
+pub use passes::{PASSES, Pass};
+pub use vliw_llvm::COptions;
+pub use vliw_sim::{MachineOptions, Run, RunOptions};
+pub use vliw_target::Target;
+pub use {
+    vliw_emit as emit, vliw_ir as ir, vliw_liveness as liveness, vliw_modulo as modulo,
+    vliw_report as report, vliw_sched as sched, vliw_sim as sim, vliw_target as target,
+    vliw_targets as targets,
+};

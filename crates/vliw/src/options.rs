@@ -1,0 +1,116 @@
+//! What a user can choose. Each option has one name, on the command line and in [`Options::set`].
+
+use crate::Error;
+use std::sync::Arc;
+use vliw_ir::MachineNames;
+use vliw_liveness::Mode;
+use vliw_sched::{ListScheduler, Scheduler};
+use vliw_target::Target;
+
+/// When acyclic scheduling runs, relative to register allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Schedule under a pressure limit, allocate, then reschedule what changed.
+    Both,
+    /// Schedule, allocate, then fit spill code into the wide instructions.
+    Before,
+    After,
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub order: Order,
+    pub scheduler: Arc<dyn Scheduler>,
+    pub liveness: Mode,
+    pub if_convert: bool,
+    pub pipeline: bool,
+    /// Whether operations that can fault may move above exits.
+    pub global_schedule: bool,
+    /// Files of which only so many registers may be used.
+    pub registers: Vec<(String, u32)>,
+    /// Functions that must exist as written: never inlined, cloned or removed.
+    pub keep: Vec<String>,
+    pub start_after: Option<String>,
+    pub stop_after: Option<String>,
+    /// Whether the IR is verified after every pass.
+    pub verify_each: bool,
+    /// Threads; 0 for one on each core.
+    pub jobs: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            order: Order::Both,
+            scheduler: Arc::new(ListScheduler),
+            liveness: Mode::Partition,
+            if_convert: true,
+            pipeline: true,
+            global_schedule: true,
+            registers: Vec::new(),
+            keep: Vec::new(),
+            start_after: None,
+            stop_after: None,
+            verify_each: false,
+            jobs: 0,
+        }
+    }
+}
+
+const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
+const ORDERS: [(&str, Order); 3] = [("both", Order::Both), ("before", Order::Before), ("after", Order::After)];
+const LIVENESS: [(&str, Mode); 4] = [("partition", Mode::Partition), ("first-def-exact", Mode::FirstDefExact), ("first-def", Mode::FirstDef), ("plain", Mode::Plain)];
+
+fn choose<T: Clone>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, Error> {
+    let known = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
+    let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1.clone());
+    found.ok_or_else(|| Error::Usage(format!("`{name}` is not a value of --{what}; the values are {}", known())))
+}
+
+impl Options {
+    /// Sets an option from its name and value on the command line, as in `set("order", "after")`.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        match name {
+            "order" => self.order = choose(name, value, &ORDERS)?,
+            "liveness" => self.liveness = choose(name, value, &LIVENESS)?,
+            "if-convert" => self.if_convert = choose(name, value, &SWITCH)?,
+            "pipeline" => self.pipeline = choose(name, value, &SWITCH)?,
+            "global-schedule" => self.global_schedule = choose(name, value, &SWITCH)?,
+            "registers" => {
+                let limit = value.split_once('=').and_then(|(file, count)| Some((file.to_owned(), count.parse().ok()?)));
+                self.registers.push(limit.ok_or_else(|| Error::Usage(format!("--registers takes FILE=N, such as general=16, not `{value}`")))?);
+            }
+            _ => return Err(Error::Usage(format!("there is no option `{name}`"))),
+        }
+        Ok(())
+    }
+
+    /// The default options with `name=value` pairs applied, separated by spaces.
+    pub fn from_pairs(pairs: &str) -> Result<Options, Error> {
+        let mut options = Options::default();
+        for pair in pairs.split_whitespace() {
+            let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+            options.set(name, value)?;
+        }
+        Ok(options)
+    }
+
+    /// For each file of `target`, its limit. `general`, `float` and `predicate` always have meaning.
+    pub(crate) fn limits(&self, target: &Target) -> Result<Vec<Option<u32>>, Error> {
+        let mut limits = vec![None; target.files.len()];
+        for (name, count) in &self.registers {
+            let file = target.find_file(name).or_else(|| match name.as_str() {
+                "general" => Some(target.general()),
+                "predicate" => target.home(vliw_ir::Type::I1),
+                _ => None,
+            });
+            match file {
+                Some(file) => limits[vliw_ir::EntityRef::index(file)] = Some(*count),
+                // A machine may keep floating values in its general registers.
+                None if name == "float" => {}
+                None => return Err(Error::Usage(format!("`{}` has no register file `{name}`", target.name))),
+            }
+        }
+        Ok(limits)
+    }
+}
