@@ -25,7 +25,9 @@ pub struct LoopSummary {
 
 impl LoopSummary {
     pub fn all(functions: &[FunctionReport]) -> Vec<LoopSummary> {
-        let each = functions.iter().flat_map(|function| function.loops.iter().map(move |report| (function, report)));
+        let each = functions
+            .iter()
+            .flat_map(|function| function.loops.iter().map(move |report| (function, report)));
         each.map(|(function, report)| LoopSummary::new(function, report)).collect()
     }
 
@@ -52,7 +54,11 @@ pub fn explain(functions: &[FunctionReport]) -> String {
     let mut text = String::new();
     for function in functions {
         for report in &function.loops {
-            _ = writeln!(text, "{}:{}: loop in `{}`, {} operations", function.source, report.line, function.name, report.operations);
+            _ = writeln!(
+                text,
+                "{}:{}: loop in `{}`, {} operations",
+                function.source, report.line, function.name, report.operations
+            );
             explain_loop(report).iter().for_each(|line| _ = writeln!(text, "  {line}"));
         }
     }
@@ -66,9 +72,13 @@ fn explain_loop(report: &LoopReport) -> Vec<String> {
             let proof = if done.proved_minimal { "proved minimal" } else { "not proved minimal" };
             lines.push(format!("pipelined: II {} ({proof}), {} stage(s)", done.ii, done.stages));
             lines.push(match done.form {
-                Form::Rotating => format!("one kernel on {} rotating registers, of which {} are live at most", done.rotating, done.max_live),
+                Form::Rotating => format!(
+                    "one kernel on {} rotating registers, of which {} are live at most",
+                    done.rotating, done.max_live
+                ),
                 Form::Explicit { copies } => {
-                    let ahead = if done.speculative { "; loads run ahead of the exits" } else { "" };
+                    let ahead =
+                        if done.speculative { "; loads run ahead of the exits" } else { "" };
                     format!("a prologue, {copies} copies of the kernel and epilogues{ahead}")
                 }
             });
@@ -79,7 +89,10 @@ fn explain_loop(report: &LoopReport) -> Vec<String> {
         }
     }
     if let Some(bottleneck) = &report.bottleneck {
-        lines.push(format!("bounds: {} from resources, {} from recurrences", report.res_mii, report.rec_mii));
+        lines.push(format!(
+            "bounds: {} from resources, {} from recurrences",
+            report.res_mii, report.rec_mii
+        ));
         lines.push(format!("set by {bottleneck}"));
     }
     lines

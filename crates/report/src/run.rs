@@ -52,16 +52,31 @@ impl fmt::Display for RunReport {
         if self.measured_cycles > 0 {
             write!(f, " ({} in the measured function)", self.measured_cycles)?;
         }
-        writeln!(f, ", {:.2} operations each, {:.0}% in pipelined loops", share(self.operations), 100.0 * share(self.pipelined_cycles))?;
-        writeln!(f, "code    {} wide instructions, {} spills, {} fills", self.wide_instructions, self.spills, self.fills)?;
+        writeln!(
+            f,
+            ", {:.2} operations each, {:.0}% in pipelined loops",
+            share(self.operations),
+            100.0 * share(self.pipelined_cycles)
+        )?;
+        writeln!(
+            f,
+            "code    {} wide instructions, {} spills, {} fills",
+            self.wide_instructions, self.spills, self.fills
+        )?;
         if self.loops.is_empty() {
             return Ok(());
         }
         let mut table = crate::table(["loop", "II", "ResMII", "RecMII", "stages", ""]);
         for one in &self.loops {
-            let numbers = [one.ii, one.res_mii, one.rec_mii, one.stages].map(|number| if number == 0 { "-".into() } else { number.to_string() });
-            let note = one.reason.as_ref().map_or(String::new(), |reason| format!("not pipelined: {reason}"));
-            table.add_row([format!("{}:{}", one.function, one.line)].into_iter().chain(numbers).chain([note]));
+            let numbers = [one.ii, one.res_mii, one.rec_mii, one.stages]
+                .map(|number| if number == 0 { "-".into() } else { number.to_string() });
+            let note = one
+                .reason
+                .as_ref()
+                .map_or(String::new(), |reason| format!("not pipelined: {reason}"));
+            table.add_row(
+                [format!("{}:{}", one.function, one.line)].into_iter().chain(numbers).chain([note]),
+            );
         }
         writeln!(f, "\n{}", table.trim_fmt())
     }

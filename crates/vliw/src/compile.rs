@@ -29,8 +29,15 @@ impl Compiled<'_> {
     }
 
     pub fn assembly(&self) -> Result<String, Error> {
-        if let Some(pass) = self.options.stop_after.as_ref().filter(|pass| PASSES.last().is_some_and(|last| last.name != *pass)) {
-            return Err(Error::Usage(format!("there is no assembly after `{pass}`; use --emit ir")));
+        if let Some(pass) = self
+            .options
+            .stop_after
+            .as_ref()
+            .filter(|pass| PASSES.last().is_some_and(|last| last.name != *pass))
+        {
+            return Err(Error::Usage(format!(
+                "there is no assembly after `{pass}`; use --emit ir"
+            )));
         }
         Ok(vliw_emit::assembly(&self.image()?, self.target))
     }
@@ -43,26 +50,50 @@ impl Compiled<'_> {
 
 fn position(name: &str) -> Result<usize, Error> {
     let known = || PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ");
-    PASSES.iter().position(|pass| pass.name == name).ok_or_else(|| Error::Usage(format!("there is no pass `{name}`; the passes are {}", known())))
+    PASSES.iter().position(|pass| pass.name == name).ok_or_else(|| {
+        Error::Usage(format!("there is no pass `{name}`; the passes are {}", known()))
+    })
 }
 
 /// Compiles `program`, or as much of the pipeline as `options` asks for.
-pub fn compile<'a>(program: &Module, target: &'a Target, options: &Options) -> Result<Compiled<'a>, Error> {
-    let first = options.start_after.as_deref().map_or(Ok(0), |name| position(name).map(|at| at + 1))?;
-    let end = options.stop_after.as_deref().map_or(Ok(PASSES.len()), |name| position(name).map(|at| at + 1))?;
+pub fn compile<'a>(
+    program: &Module,
+    target: &'a Target,
+    options: &Options,
+) -> Result<Compiled<'a>, Error> {
+    let first =
+        options.start_after.as_deref().map_or(Ok(0), |name| position(name).map(|at| at + 1))?;
+    let end = options
+        .stop_after
+        .as_deref()
+        .map_or(Ok(PASSES.len()), |name| position(name).map(|at| at + 1))?;
     require_stage(program, first)?;
     let mut source = program.clone();
     if first == 0 {
         vliw_ir::link_runtime(&mut source, &[]);
     }
-    source.functions.iter_mut().for_each(|function| vliw_opt::resolve_fmuladd(function, target.fuses(Type::F64)));
+    source
+        .functions
+        .iter_mut()
+        .for_each(|function| vliw_opt::resolve_fmuladd(function, target.fuses(Type::F64)));
     let times = PASSES.iter().map(|pass| (pass.name, Duration::ZERO)).collect();
-    let mut compiled = Compiled { target, options: options.clone(), module: source.clone(), source, functions: Vec::new(), times };
+    let mut compiled = Compiled {
+        target,
+        options: options.clone(),
+        module: source.clone(),
+        source,
+        functions: Vec::new(),
+        times,
+    };
     let limits = options.limits(target)?;
     let mut work = || compiled.run_passes(first..end.max(first), &limits);
     match options.jobs {
         0 => work(),
-        jobs => rayon::ThreadPoolBuilder::new().num_threads(jobs).build().map_err(|cause| Error::Usage(format!("cannot start {jobs} threads: {cause}")))?.install(work),
+        jobs => rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs)
+            .build()
+            .map_err(|cause| Error::Usage(format!("cannot start {jobs} threads: {cause}")))?
+            .install(work),
     }?;
     Ok(compiled)
 }
@@ -70,28 +101,45 @@ pub fn compile<'a>(program: &Module, target: &'a Target, options: &Options) -> R
 /// Refuses a function that is not at the stage where the pipeline starts.
 fn require_stage(program: &Module, first: usize) -> Result<(), Error> {
     let is_past = |name: &str| position(name).is_ok_and(|at| at < first);
-    let stages = [(Properties::SELECTED, is_past("select"), "selected"), (Properties::ALLOCATED, is_past("allocate"), "allocated")];
+    let stages = [
+        (Properties::SELECTED, is_past("select"), "selected"),
+        (Properties::ALLOCATED, is_past("allocate"), "allocated"),
+    ];
     for function in &program.functions {
-        let lacks_ssa = first > 0 && !is_past("select") && !function.properties.contains(Properties::SSA);
-        let wrong = stages.iter().find(|(property, wanted, _)| function.properties.contains(*property) != *wanted);
-        if let Some((wanted, state)) = wrong.map(|stage| (stage.1, stage.2)).or(lacks_ssa.then_some((true, "in SSA form"))) {
-            let (name, is) = (program.name(function.symbol), if wanted { "is not" } else { "is already" });
-            return Err(Error::Usage(format!("`{name}` {is} {state}; name the pass that it comes from with --start-after")));
+        let lacks_ssa =
+            first > 0 && !is_past("select") && !function.properties.contains(Properties::SSA);
+        let wrong = stages
+            .iter()
+            .find(|(property, wanted, _)| function.properties.contains(*property) != *wanted);
+        if let Some((wanted, state)) =
+            wrong.map(|stage| (stage.1, stage.2)).or(lacks_ssa.then_some((true, "in SSA form")))
+        {
+            let (name, is) =
+                (program.name(function.symbol), if wanted { "is not" } else { "is already" });
+            return Err(Error::Usage(format!(
+                "`{name}` {is} {state}; name the pass that it comes from with --start-after"
+            )));
         }
     }
     Ok(())
 }
 
 impl Compiled<'_> {
-    fn run_passes(&mut self, range: std::ops::Range<usize>, limits: &[Option<u32>]) -> Result<(), Error> {
+    fn run_passes(
+        &mut self,
+        range: std::ops::Range<usize>,
+        limits: &[Option<u32>],
+    ) -> Result<(), Error> {
         let inline = position("inline")?;
         for function in &mut self.module.functions {
-            function.noinline |= self.options.keep.contains(&self.module.symbols[function.symbol].name);
+            function.noinline |=
+                self.options.keep.contains(&self.module.symbols[function.symbol].name);
         }
         self.run_functions(range.start..range.end.min(inline), limits)?;
         if range.contains(&inline) {
             let start = Instant::now();
-            let roots: Vec<Symbol> = self.options.keep.iter().filter_map(|name| self.module.lookup(name)).collect();
+            let roots: Vec<Symbol> =
+                self.options.keep.iter().filter_map(|name| self.module.lookup(name)).collect();
             vliw_opt::inline(&mut self.module);
             vliw_opt::remove_unused(&mut self.module, &roots);
             self.times[inline].1 += start.elapsed();
@@ -101,21 +149,46 @@ impl Compiled<'_> {
 
     /// Runs a stretch of passes on every function. A function that turns out to need a runtime
     /// routine waits for the next round, in which the routine is compiled too.
-    fn run_functions(&mut self, range: std::ops::Range<usize>, limits: &[Option<u32>]) -> Result<(), Error> {
-        let Some(passes): Option<&[Pass]> = PASSES.get(range.clone()).filter(|passes| !passes.is_empty()) else { return Ok(()) };
-        let mut waiting: Vec<(usize, Function)> = std::mem::take(&mut self.module.functions).into_iter().enumerate().collect();
+    fn run_functions(
+        &mut self,
+        range: std::ops::Range<usize>,
+        limits: &[Option<u32>],
+    ) -> Result<(), Error> {
+        let Some(passes): Option<&[Pass]> =
+            PASSES.get(range.clone()).filter(|passes| !passes.is_empty())
+        else {
+            return Ok(());
+        };
+        let mut waiting: Vec<(usize, Function)> =
+            std::mem::take(&mut self.module.functions).into_iter().enumerate().collect();
         let (mut done, mut count) = (Vec::new(), waiting.len());
         while !waiting.is_empty() {
-            let shared = Shared { module: &self.module, globals: GlobalFacts::new(&self.module), target: self.target, options: &self.options, limits };
+            let shared = Shared {
+                module: &self.module,
+                globals: GlobalFacts::new(&self.module),
+                target: self.target,
+                options: &self.options,
+                limits,
+            };
             let compile = |(_, function): &(usize, Function)| job::run(&shared, function, passes);
             // Threads take longer to start than a few small functions take to compile.
-            let is_small = waiting.iter().map(|(_, function)| function.op_id_limit()).sum::<usize>() < 400;
-            let outcomes: Vec<_> = if is_small { waiting.iter().map(compile).collect() } else { waiting.par_iter().with_max_len(1).map(compile).collect() };
+            let is_small =
+                waiting.iter().map(|(_, function)| function.op_id_limit()).sum::<usize>() < 400;
+            let outcomes: Vec<_> = if is_small {
+                waiting.iter().map(compile).collect()
+            } else {
+                waiting.par_iter().with_max_len(1).map(compile).collect()
+            };
             let mut routines = Vec::new();
-            for (outcome, (index, function)) in outcomes.into_iter().zip(std::mem::take(&mut waiting)) {
+            for (outcome, (index, function)) in
+                outcomes.into_iter().zip(std::mem::take(&mut waiting))
+            {
                 match outcome {
                     Ok(job) => {
-                        self.times[range.clone()].iter_mut().zip(job.times).for_each(|(total, time)| total.1 += time);
+                        self.times[range.clone()]
+                            .iter_mut()
+                            .zip(job.times)
+                            .for_each(|(total, time)| total.1 += time);
                         done.push((index, job.function, job.report));
                     }
                     Err(Setback::Routine(name)) => {
@@ -126,7 +199,8 @@ impl Compiled<'_> {
                     Err(Setback::Retry) => unreachable!("a job retries by itself"),
                 }
             }
-            let defined = done.iter().map(|entry| &entry.1).chain(waiting.iter().map(|entry| &entry.1));
+            let defined =
+                done.iter().map(|entry| &entry.1).chain(waiting.iter().map(|entry| &entry.1));
             let defined: Vec<Symbol> = defined.map(|function| function.symbol).collect();
             for routine in self.link_routines(&routines, &defined) {
                 waiting.push((count, routine));
@@ -134,7 +208,8 @@ impl Compiled<'_> {
             }
         }
         done.sort_by_key(|entry| entry.0);
-        (self.module.functions, self.functions) = done.into_iter().map(|(_, function, report)| (function, report)).unzip();
+        (self.module.functions, self.functions) =
+            done.into_iter().map(|(_, function, report)| (function, report)).unzip();
         Ok(())
     }
 
@@ -144,8 +219,12 @@ impl Compiled<'_> {
             return Vec::new();
         }
         let pointer = self.module.pointer;
-        self.module.functions = defined.iter().map(|&symbol| Function::new(symbol, pointer, &[], &[])).collect();
-        vliw_ir::link_runtime(&mut self.module, &names.iter().map(String::as_str).collect::<Vec<_>>());
+        self.module.functions =
+            defined.iter().map(|&symbol| Function::new(symbol, pointer, &[], &[])).collect();
+        vliw_ir::link_runtime(
+            &mut self.module,
+            &names.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         let mut routines = std::mem::take(&mut self.module.functions).split_off(defined.len());
         routines.iter_mut().for_each(vliw_opt::build_ssa);
         routines

@@ -13,7 +13,10 @@ const LONGEST_FILE: u64 = 256 << 20;
 fn read(path: &Path) -> Result<String, Error> {
     let failed = |cause| Error::Read { path: path.display().to_string(), cause };
     if std::fs::metadata(path).map_err(failed)?.len() > LONGEST_FILE {
-        return Err(failed(std::io::Error::other(format!("it is longer than {} MiB", LONGEST_FILE >> 20))));
+        return Err(failed(std::io::Error::other(format!(
+            "it is longer than {} MiB",
+            LONGEST_FILE >> 20
+        ))));
     }
     Ok(String::from_utf8_lossy(&std::fs::read(path).map_err(failed)?).into_owned())
 }
@@ -25,7 +28,10 @@ pub fn load_target(name: &str) -> Result<Target, Error> {
     }
     if !name.contains(['.', '/', '\\']) && !Path::new(name).exists() {
         let known: Vec<&str> = vliw_targets::BUILT_IN.iter().map(|entry| entry.0).collect();
-        return Err(Error::Usage(format!("`{name}` is neither a file nor a built-in machine ({})", known.join(", "))));
+        return Err(Error::Usage(format!(
+            "`{name}` is neither a file nor a built-in machine ({})",
+            known.join(", ")
+        )));
     }
     Ok(Target::parse(&read(Path::new(name))?, name)?)
 }
@@ -33,7 +39,10 @@ pub fn load_target(name: &str) -> Result<Target, Error> {
 fn checked(module: Module, file: &str, target: &Target) -> Result<Module, Error> {
     if module.pointer != target.word {
         let (own, wanted) = (module.pointer.bits(), target.word.bits());
-        let message = format!("its data layout has {own}-bit pointers, and `{}` has {wanted}-bit ones; compile it for that width", target.name);
+        let message = format!(
+            "its data layout has {own}-bit pointers, and `{}` has {wanted}-bit ones; compile it for that width",
+            target.name
+        );
         return Err(SourceError::new(file, 1, message).into());
     }
     vliw_ir::verify(&module)?;
@@ -42,18 +51,33 @@ fn checked(module: Module, file: &str, target: &Target) -> Result<Module, Error>
 
 /// Reads the text of one program file: LLVM IR if `file` ends in `.ll`, else `.vir`.
 pub fn parse(text: &str, file: &str, target: &Target) -> Result<Module, Error> {
-    let module = if file.ends_with(".ll") { vliw_llvm::import(text, file)? } else { vliw_ir::parse(text, file, target.word, Some(target))? };
+    let module = if file.ends_with(".ll") {
+        vliw_llvm::import(text, file)?
+    } else {
+        vliw_ir::parse(text, file, target.word, Some(target))?
+    };
     checked(module, file, target)
 }
 
 /// Reads `.vir`, `.ll` and `.c` files and links them into one program.
-pub fn load(paths: &[impl AsRef<Path> + Sync], target: &Target, c: &COptions) -> Result<Module, Error> {
+pub fn load(
+    paths: &[impl AsRef<Path> + Sync],
+    target: &Target,
+    c: &COptions,
+) -> Result<Module, Error> {
     let one = |path: &Path| {
         let file = path.display().to_string();
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("vir" | "ll") => parse(&read(path)?, &file, target),
-            Some("c") => checked(vliw_llvm::import_c(path, &COptions { pointer: target.word, ..c.clone() })?, &file, target),
-            _ => Err(Error::Read { path: file, cause: std::io::Error::other("a program file ends in .vir, .ll or .c") }),
+            Some("c") => checked(
+                vliw_llvm::import_c(path, &COptions { pointer: target.word, ..c.clone() })?,
+                &file,
+                target,
+            ),
+            _ => Err(Error::Read {
+                path: file,
+                cause: std::io::Error::other("a program file ends in .vir, .ll or .c"),
+            }),
         }
     };
     let modules: Vec<Result<Module, Error>> = match paths {

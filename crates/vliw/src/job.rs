@@ -53,10 +53,25 @@ pub struct Job<'a> {
 }
 
 /// Runs `passes` on a copy of `function`.
-pub fn run<'a>(shared: &'a Shared<'a>, function: &Function, passes: &[Pass]) -> Result<Job<'a>, Setback> {
-    let report = FunctionReport { name: shared.module.name(function.symbol).to_owned(), source: function.source.clone(), ..FunctionReport::default() };
+pub fn run<'a>(
+    shared: &'a Shared<'a>,
+    function: &Function,
+    passes: &[Pass],
+) -> Result<Job<'a>, Setback> {
+    let report = FunctionReport {
+        name: shared.module.name(function.symbol).to_owned(),
+        source: function.source.clone(),
+        ..FunctionReport::default()
+    };
     let times = vec![Duration::ZERO; passes.len()];
-    let mut job = Job { shared, function: function.clone(), report, times, lessons: Lessons::default(), changed: Vec::new() };
+    let mut job = Job {
+        shared,
+        function: function.clone(),
+        report,
+        times,
+        lessons: Lessons::default(),
+        changed: Vec::new(),
+    };
     loop {
         match passes.iter().enumerate().try_for_each(|(index, pass)| job.step(index, pass)) {
             Ok(()) => return Ok(job),
@@ -68,12 +83,17 @@ pub fn run<'a>(shared: &'a Shared<'a>, function: &Function, passes: &[Pass]) -> 
 
 impl Job<'_> {
     fn step(&mut self, index: usize, pass: &Pass) -> Outcome {
-        let Some(run) = pass.run.filter(|_| (pass.when)(self.shared.options)) else { return Ok(()) };
+        let Some(run) = pass.run.filter(|_| (pass.when)(self.shared.options)) else {
+            return Ok(());
+        };
         let start = Instant::now();
         let outcome = catch_unwind(AssertUnwindSafe(|| run(self)));
         self.times[index] += start.elapsed();
         outcome.unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
             Err(self.internal(pass.name, message.unwrap_or("it panicked")))
         })?;
         match self.shared.options.verify_each.then(|| vliw_ir::verify_function(&self.function)) {
@@ -83,13 +103,28 @@ impl Job<'_> {
     }
 
     fn internal(&self, pass: &str, message: impl ToString) -> Setback {
-        Setback::Failed(Error::Internal { pass: pass.into(), function: Some(self.report.name.clone()), message: message.to_string() })
+        Setback::Failed(Error::Internal {
+            pass: pass.into(),
+            function: Some(self.report.name.clone()),
+            message: message.to_string(),
+        })
     }
 
     /// The function asks for something that the machine or the options rule out.
     fn refuse(&self, line: u32, cause: impl std::fmt::Display) -> Setback {
-        let line = [line].into_iter().chain(self.function.ops().map(|op| op.line)).find(|&line| line > 0).unwrap_or(1);
-        Setback::Failed(SourceError::new(&self.function.source, line, format!("in `{}`: {cause}", self.report.name)).into())
+        let line = [line]
+            .into_iter()
+            .chain(self.function.ops().map(|op| op.line))
+            .find(|&line| line > 0)
+            .unwrap_or(1);
+        Setback::Failed(
+            SourceError::new(
+                &self.function.source,
+                line,
+                format!("in `{}`: {cause}", self.report.name),
+            )
+            .into(),
+        )
     }
 
     pub fn apply(&mut self, pass: impl FnOnce(&mut Function, &Target)) -> Outcome {
@@ -109,18 +144,44 @@ impl Job<'_> {
         Ok(())
     }
 
+    pub fn loop_pass(
+        &mut self,
+        pass: fn(&mut Function, &Target, &opt::LoopOptions<'_>),
+    ) -> Outcome {
+        let Shared { target, options, limits, ref globals, .. } = *self.shared;
+        let registers: Vec<_> = target
+            .files
+            .keys()
+            .zip(limits)
+            .filter_map(|(file, limit)| Some((file, (*limit)?)))
+            .collect();
+        pass(
+            &mut self.function,
+            target,
+            &opt::LoopOptions { pipeline: options.pipeline, registers: &registers, globals },
+        );
+        Ok(())
+    }
+
     pub fn select(&mut self) -> Outcome {
         let (missing, module, own) = (OnceLock::new(), self.shared.module, self.function.symbol);
         let routine = |name: &str| -> Option<Symbol> {
-            let found = module.lookup(name).filter(|_| vliw_select::RUNTIME_ROUTINES.contains(&name));
+            let found =
+                module.lookup(name).filter(|_| vliw_select::RUNTIME_ROUTINES.contains(&name));
             if found.is_none() && vliw_select::RUNTIME_ROUTINES.contains(&name) {
                 _ = missing.set(name.to_owned());
             }
             found.filter(|&symbol| symbol != own)
         };
-        let options = vliw_select::Options { routine: &routine, large_frame: self.lessons.large_frame, limits: self.shared.limits };
+        let options = vliw_select::Options {
+            routine: &routine,
+            large_frame: self.lessons.large_frame,
+            limits: self.shared.limits,
+        };
         let outcome = vliw_select::select(&mut self.function, self.shared.target, options);
-        outcome.map_err(|lack| missing.into_inner().map_or_else(|| self.refuse(lack.line, &lack), Setback::Routine))
+        outcome.map_err(|lack| {
+            missing.into_inner().map_or_else(|| self.refuse(lack.line, &lack), Setback::Routine)
+        })
     }
 
     fn speculates(&self) -> bool {
@@ -129,7 +190,12 @@ impl Job<'_> {
 
     pub fn pipeline(&mut self) -> Outcome {
         let Shared { target, options, limits, .. } = *self.shared;
-        let options = vliw_modulo::Options { enabled: options.pipeline, speculate: self.speculates(), limits, crowded: &self.lessons.crowded };
+        let options = vliw_modulo::Options {
+            enabled: options.pipeline,
+            speculate: self.speculates(),
+            limits,
+            crowded: &self.lessons.crowded,
+        };
         self.report.loops = vliw_modulo::pipeline(&mut self.function, target, options);
         Ok(())
     }
@@ -137,7 +203,11 @@ impl Job<'_> {
     fn run_scheduler(&mut self, pressure_limits: &[u32], speculate: bool) {
         let Shared { target, options, .. } = *self.shared;
         let liveness = Liveness::new(&self.function, target, Mode::FirstDefExact);
-        let options = vliw_sched::Options { scheduler: &*options.scheduler, pressure_limits, speculate: speculate && options.global_schedule };
+        let options = vliw_sched::Options {
+            scheduler: &*options.scheduler,
+            pressure_limits,
+            speculate: speculate && options.global_schedule,
+        };
         vliw_sched::schedule(&mut self.function, target, &liveness, options, &self.changed);
     }
 
@@ -147,7 +217,8 @@ impl Job<'_> {
             let count = limits[id.index()].unwrap_or(u32::MAX).min(file.allocatable.len() as u32);
             count - count / 8
         };
-        let pressure_limits: Vec<u32> = target.files.iter().filter(|_| options.order == Order::Both).map(limit).collect();
+        let pressure_limits: Vec<u32> =
+            target.files.iter().filter(|_| options.order == Order::Both).map(limit).collect();
         self.run_scheduler(&pressure_limits, self.speculates());
         Ok(())
     }
@@ -159,7 +230,8 @@ impl Job<'_> {
     }
 
     pub fn reschedule(&mut self) -> Outcome {
-        let is_done = self.changed.is_empty() && self.function.layout.iter().all(|&block| self.function.blocks[block].is_scheduled());
+        let is_done = self.changed.is_empty()
+            && self.function.layout.iter().all(|&block| self.function.blocks[block].is_scheduled());
         if !is_done {
             self.run_scheduler(&[], self.speculates());
         }

@@ -58,13 +58,21 @@ impl Default for Options {
 }
 
 const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
-const ORDERS: [(&str, Order); 3] = [("both", Order::Both), ("before", Order::Before), ("after", Order::After)];
-const LIVENESS: [(&str, Mode); 4] = [("partition", Mode::Partition), ("first-def-exact", Mode::FirstDefExact), ("first-def", Mode::FirstDef), ("plain", Mode::Plain)];
+const ORDERS: [(&str, Order); 3] =
+    [("both", Order::Both), ("before", Order::Before), ("after", Order::After)];
+const LIVENESS: [(&str, Mode); 4] = [
+    ("partition", Mode::Partition),
+    ("first-def-exact", Mode::FirstDefExact),
+    ("first-def", Mode::FirstDef),
+    ("plain", Mode::Plain),
+];
 
 fn choose<T: Clone>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, Error> {
     let known = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
     let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1.clone());
-    found.ok_or_else(|| Error::Usage(format!("`{name}` is not a value of --{what}; the values are {}", known())))
+    found.ok_or_else(|| {
+        Error::Usage(format!("`{name}` is not a value of --{what}; the values are {}", known()))
+    })
 }
 
 impl Options {
@@ -77,8 +85,14 @@ impl Options {
             "pipeline" => self.pipeline = choose(name, value, &SWITCH)?,
             "global-schedule" => self.global_schedule = choose(name, value, &SWITCH)?,
             "registers" => {
-                let limit = value.split_once('=').and_then(|(file, count)| Some((file.to_owned(), count.parse().ok()?)));
-                self.registers.push(limit.ok_or_else(|| Error::Usage(format!("--registers takes FILE=N, such as general=16, not `{value}`")))?);
+                let limit = value
+                    .split_once('=')
+                    .and_then(|(file, count)| Some((file.to_owned(), count.parse().ok()?)));
+                self.registers.push(limit.ok_or_else(|| {
+                    Error::Usage(format!(
+                        "--registers takes FILE=N, such as general=16, not `{value}`"
+                    ))
+                })?);
             }
             _ => return Err(Error::Usage(format!("there is no option `{name}`"))),
         }
@@ -108,7 +122,12 @@ impl Options {
                 Some(file) => limits[vliw_ir::EntityRef::index(file)] = Some(*count),
                 // A machine may keep floating values in its general registers.
                 None if name == "float" => {}
-                None => return Err(Error::Usage(format!("`{}` has no register file `{name}`", target.name))),
+                None => {
+                    return Err(Error::Usage(format!(
+                        "`{}` has no register file `{name}`",
+                        target.name
+                    )));
+                }
             }
         }
         Ok(limits)

@@ -13,7 +13,12 @@ pub struct Pass {
     pub(crate) run: Option<fn(&mut Job<'_>) -> Outcome>,
 }
 
-const fn pass(name: &'static str, about: &'static str, when: fn(&Options) -> bool, run: fn(&mut Job<'_>) -> Outcome) -> Pass {
+const fn pass(
+    name: &'static str,
+    about: &'static str,
+    when: fn(&Options) -> bool,
+    run: fn(&mut Job<'_>) -> Outcome,
+) -> Pass {
     Pass { name, about, when, run: Some(run) }
 }
 
@@ -24,7 +29,9 @@ pub static PASSES: &[Pass] = &[
     pass("ssa", "builds SSA form and promotes stack slots", ALWAYS, |job| job.build_ssa()),
     Pass { name: "inline", about: "inlines small functions and drops unused ones", when: ALWAYS, run: None },
     pass("simplify", "finds what each access touches; folds, numbers and hoists", ALWAYS, |job| job.simplify()),
+    pass("unroll", "rotates, unswitches and fully unrolls loops", ALWAYS, |job| job.loop_pass(opt::before_if_conversion)),
     pass("switches", "turns switches into tables or compare trees", ALWAYS, |job| job.apply(|function, target| opt::lower_switches(function, target.has_jump_tables()))),
+    pass("loops", "versions, unrolls and counts loops; shapes addresses", ALWAYS, |job| job.loop_pass(opt::after_if_conversion)),
     pass("layout", "orders blocks by frequency", ALWAYS, |job| job.apply(|function, _| opt::lay_out(function))),
     pass("select", "selects instructions and leaves SSA", ALWAYS, |job| job.select()),
     pass("pipeline", "software-pipelines innermost loops", ALWAYS, |job| job.pipeline()),

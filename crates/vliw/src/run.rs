@@ -21,7 +21,12 @@ impl Compiled<'_> {
     }
 
     /// As [`Compiled::run`], with the simulator's full counts.
-    pub fn run_image(&self, image: &Image, run: &RunOptions, machine: &MachineOptions) -> Result<Run, Error> {
+    pub fn run_image(
+        &self,
+        image: &Image,
+        run: &RunOptions,
+        machine: &MachineOptions,
+    ) -> Result<Run, Error> {
         let simulate = || vliw_sim::simulate(image, self.target, run, machine);
         // Machine code that was read from a file has no source to be held against.
         if is_selected(&self.source) {
@@ -38,33 +43,52 @@ impl Compiled<'_> {
 
     fn observe(&self, run: &RunOptions, machine: &MachineOptions) -> Result<Observed, Error> {
         if !is_selected(&self.module) {
-            return Ok(vliw_sim::interpret(&self.module, run).map(|done| (done.result, done.stdout))?);
+            return Ok(
+                vliw_sim::interpret(&self.module, run).map(|done| (done.result, done.stdout))?
+            );
         }
-        Ok(vliw_sim::simulate(&self.image()?, self.target, run, machine).map(|done| (done.result, done.stdout))?)
+        Ok(vliw_sim::simulate(&self.image()?, self.target, run, machine)
+            .map(|done| (done.result, done.stdout))?)
     }
 
     /// Runs the program after each pass in turn, to name the first that changed what it does.
     fn blame(&self, expected: &Observed, run: &RunOptions, machine: &MachineOptions) -> Error {
-        let first = self.options.start_after.as_ref().and_then(|name| PASSES.iter().position(|pass| pass.name == name)).map_or(0, |at| at + 1);
+        let first = self
+            .options
+            .start_after
+            .as_ref()
+            .and_then(|name| PASSES.iter().position(|pass| pass.name == name))
+            .map_or(0, |at| at + 1);
         let mut is_padded = false;
         let wrong = PASSES[first..].iter().find_map(|pass| {
             is_padded |= pass.name == "pad";
             let options = Options { stop_after: Some(pass.name.into()), ..self.options.clone() };
-            let machine = MachineOptions { check_timing: machine.check_timing && is_padded, ..machine.clone() };
-            let message = match compile(&self.source, self.target, &options).and_then(|stage| stage.observe(run, &machine)) {
+            let machine = MachineOptions {
+                check_timing: machine.check_timing && is_padded,
+                ..machine.clone()
+            };
+            let message = match compile(&self.source, self.target, &options)
+                .and_then(|stage| stage.observe(run, &machine))
+            {
                 Ok(seen) if seen == *expected => return None,
                 Ok(seen) if seen.0 == expected.0 => "the program's output has changed".into(),
-                Ok(seen) => format!("the result is {}, where the interpreter gives {}", seen.0, expected.0),
+                Ok(seen) => {
+                    format!("the result is {}, where the interpreter gives {}", seen.0, expected.0)
+                }
                 Err(error) => error.to_string(),
             };
             Some((pass.name, message))
         });
-        let (pass, message) = wrong.unwrap_or(("simulate", "two runs of the same code differ".into()));
+        let (pass, message) =
+            wrong.unwrap_or(("simulate", "two runs of the same code differ".into()));
         Error::Internal { pass: pass.into(), function: None, message }
     }
 }
 
-/// Whether the simulator stopped at a limit of the run, or on a request that the user made.
+/// Whether the simulator stopped at a limit of the run, or could not do what it was asked.
 fn is_limit(fault: &Fault) -> bool {
-    LIMIT
+    matches!(
+        fault.cause,
+        Cause::CycleLimit(_) | Cause::MemoryLimit(_) | Cause::StackOverflow | Cause::Misuse(_)
+    )
 }

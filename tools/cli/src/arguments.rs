@@ -150,7 +150,12 @@ impl Build {
     pub fn options(&self) -> Result<Options, Error> {
         let own = &self.strategy;
         let jobs = self.jobs.map_or(0, usize::from);
-        let mut options = Options { start_after: self.start_after.clone(), verify_each: self.verify_each, jobs, ..Options::default() };
+        let mut options = Options {
+            start_after: self.start_after.clone(),
+            verify_each: self.verify_each,
+            jobs,
+            ..Options::default()
+        };
         let given = [
             ("order", own.order.as_slice()),
             ("liveness", own.liveness.as_slice()),
@@ -166,6 +171,10 @@ impl Build {
     }
 
     pub fn c_options(&self) -> COptions {
-        COptions { include_dirs: self.include.clone(), defines: self.define.clone(), ..COptions::default() }
+        COptions {
+            include_dirs: self.include.clone(),
+            defines: self.define.clone(),
+            ..COptions::default()
+        }
     }
 }

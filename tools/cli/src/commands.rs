@@ -10,7 +10,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Error> {
         Command::Run(command) => run(&command),
         Command::Explain(command) => {
             let target = vliw::load_target(&command.target)?;
-            output::print(vliw::report::explain(&build(&command, &target, &command.options()?)?.functions))
+            output::print(vliw::report::explain(
+                &build(&command, &target, &command.options()?)?.functions,
+            ))
         }
         Command::Target(command) => target(&command),
     }
@@ -29,18 +31,27 @@ fn compile(command: &Compile) -> Result<(), Error> {
     let options = Options { stop_after: command.stop_after.clone(), ..command.build.options()? };
     let target = vliw::load_target(&command.build.target)?;
     let compiled = build(&command.build, &target, &options)?;
-    let text = match command.emit.unwrap_or(if command.stop_after.is_some() { Emit::Ir } else { Emit::Asm }) {
+    let text = match command.emit.unwrap_or(if command.stop_after.is_some() {
+        Emit::Ir
+    } else {
+        Emit::Asm
+    }) {
         Emit::Asm => compiled.assembly()?,
         Emit::Ir => compiled.ir(),
     };
-    command.output.as_ref().map_or_else(|| output::print(&text), |path| output::replace(path, &text))
+    command
+        .output
+        .as_ref()
+        .map_or_else(|| output::print(&text), |path| output::replace(path, &text))
 }
 
 fn run(command: &Run) -> Result<(), Error> {
     let keep = command.measure.iter().chain([&command.entry]).cloned().collect();
     let options = Options { keep, ..command.build.options()? };
     let target = vliw::load_target(&command.build.target)?;
-    let read = |path: &std::path::PathBuf| std::fs::read(path).map_err(|cause| Error::Read { path: path.display().to_string(), cause });
+    let read = |path: &std::path::PathBuf| {
+        std::fs::read(path).map_err(|cause| Error::Read { path: path.display().to_string(), cause })
+    };
     let run = RunOptions {
         entry: command.entry.clone(),
         args: vliw::sim::Arguments::Strings(command.args.clone()),
@@ -48,33 +59,53 @@ fn run(command: &Run) -> Result<(), Error> {
         step_limit: command.max_cycles.saturating_mul(4 * u64::from(target.issue.width())),
         memory_limit: command.max_memory << 20,
     };
-    let machine = MachineOptions { measure: command.measure.clone(), cycle_limit: command.max_cycles, ..MachineOptions::default() };
+    let machine = MachineOptions {
+        measure: command.measure.clone(),
+        cycle_limit: command.max_cycles,
+        ..MachineOptions::default()
+    };
     let compiled = build(&command.build, &target, &options)?;
     let image = compiled.image()?;
     let outcome = compiled.run_image(&image, &run, &machine);
     match &outcome {
-        Ok(vliw::Run { stdout, stderr, .. }) | Err(Error::Fault(vliw::sim::Fault { stdout, stderr, .. })) => {
+        Ok(vliw::Run { stdout, stderr, .. })
+        | Err(Error::Fault(vliw::sim::Fault { stdout, stderr, .. })) => {
             output::relay(if command.json { &[] } else { stdout }, stderr)?;
         }
         Err(_) => {}
     }
     let report = vliw::report::RunReport::new(&compiled.functions, &image, &outcome?);
-    output::print(if command.json { serde_json::json!(report).to_string() + "\n" } else { report.to_string() })
+    output::print(if command.json {
+        serde_json::json!(report).to_string() + "\n"
+    } else {
+        report.to_string()
+    })
 }
 
 fn target(command: &TargetCommand) -> Result<(), Error> {
     match command {
         TargetCommand::List => {
-            let line = |(name, _): &(&str, &str)| Ok(format!("{name:<10}{}\n", vliw::load_target(name)?.about));
-            output::print(vliw::targets::BUILT_IN.iter().map(line).collect::<Result<String, Error>>()?)
+            let line = |(name, _): &(&str, &str)| {
+                Ok(format!("{name:<10}{}\n", vliw::load_target(name)?.about))
+            };
+            output::print(
+                vliw::targets::BUILT_IN.iter().map(line).collect::<Result<String, Error>>()?,
+            )
         }
-        TargetCommand::Show { target, source: true } => {
-            output::print(vliw::targets::source(target).ok_or_else(|| Error::Usage(format!("`{target}` is not a built-in machine")))?)
+        TargetCommand::Show { target, source: true } => output::print(
+            vliw::targets::source(target)
+                .ok_or_else(|| Error::Usage(format!("`{target}` is not a built-in machine")))?,
+        ),
+        TargetCommand::Show { target, source: false } => {
+            output::print(vliw::report::describe_target(&vliw::load_target(target)?))
         }
-        TargetCommand::Show { target, source: false } => output::print(vliw::report::describe_target(&vliw::load_target(target)?)),
         TargetCommand::Check { target } => {
             let target = vliw::load_target(target)?;
-            output::print(format!("{}: valid, with {} instructions\n", target.name, target.instrs.len()))
+            output::print(format!(
+                "{}: valid, with {} instructions\n",
+                target.name,
+                target.instrs.len()
+            ))
         }
     }
 }

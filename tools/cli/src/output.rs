@@ -7,7 +7,9 @@ use vliw::Error;
 /// A reader that has gone away, as `head` does, is no error.
 fn write(mut stream: impl Write, name: &str, bytes: &[u8]) -> Result<(), Error> {
     match stream.write_all(bytes) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::Write { path: name.into(), cause }),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: name.into(), cause })
+        }
         _ => Ok(()),
     }
 }
@@ -30,7 +32,8 @@ pub fn replace(path: &Path, text: &str) -> Result<(), Error> {
             return std::fs::write(path, text);
         }
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |name| std::fs::File::create_new(name))?;
+        let mut file = tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(&path), |name| std::fs::File::create_new(name))?;
         file.write_all(text.as_bytes())?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
