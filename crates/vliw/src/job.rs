@@ -139,8 +139,7 @@ impl Job<'_> {
     }
 
     pub fn simplify(&mut self) -> Outcome {
-        opt::stamp_regions(&mut self.function, &self.shared.globals);
-        opt::simplify(&mut self.function);
+        opt::optimise(&mut self.function, &self.shared.globals, self.shared.target);
         Ok(())
     }
 

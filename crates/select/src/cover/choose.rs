@@ -101,6 +101,10 @@ impl Cover<'_> {
     pub(super) fn compute(&mut self, matcher: &Matcher<'_>, op: &Op) -> Result<()> {
         let mut choices = self.choices(matcher, &matcher.node(op));
         let Some(best) = choices.first().cloned() else {
+            // A step of an expansion may exist only inside the patterns of its users.
+            if op.ty == Type::F80 {
+                return Ok(());
+            }
             return Err(unsupported(format!("do `{}.{}`", op.opcode.name(), op.ty), op.line));
         };
         let moved = |choice: &Choice| {
