@@ -188,6 +188,9 @@ pub struct Op {
     pub named_args: Option<u8>,
     /// In a kernel staged by a prologue counter: no effect while that counter is above this.
     pub hold: Option<u8>,
+    /// In a pipelined block, a hint for the checker: its iteration, relative to the block's other
+    /// operations. In a rotating kernel that is minus its stage.
+    pub iteration: i16,
     /// The line in the function's source file, or 0.
     pub line: u32,
     pub place: Option<Place>,
@@ -210,6 +213,7 @@ impl Op {
             access: None,
             named_args: None,
             hold: None,
+            iteration: 0,
             line: 0,
             place: None,
         }

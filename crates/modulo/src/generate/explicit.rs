@@ -91,7 +91,7 @@ impl Generator<'_> {
 
     /// Operation `at` of an iteration, with its address told apart from other iterations'.
     fn instance(&self, at: usize, iteration: u32) -> Op {
-        let mut op = self.plan.body.ops[at].clone();
+        let mut op = Op { iteration: iteration as i16, ..self.plan.body.ops[at].clone() };
         op.map_values(|value| self.rename(value, iteration));
         if let Some(access) = &mut op.access {
             access.affine = access.affine.and_then(|affine| {

@@ -198,7 +198,8 @@ impl Generator<'_> {
     fn staged(&mut self, at: usize) -> Op {
         let (target, plan, stage) = (self.target, self.plan, self.plan.schedule.stage(at));
         let original = &plan.body.ops[at];
-        let mut op = Op { place: Some(plan.schedule.places[at]), ..original.clone() };
+        let place = Some(plan.schedule.places[at]);
+        let mut op = Op { place, iteration: -(stage as i16), ..original.clone() };
         op.map_values(|value| self.rename(value, stage));
         if at == plan.body.back_edge() {
             return self.rotating_branch(op);

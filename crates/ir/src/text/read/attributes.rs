@@ -42,6 +42,7 @@ impl<'a> Reader<'a> {
             "otherwise" => op.otherwise = Some(self.variable(draft)?),
             "named" => op.named_args = Some(self.number()?),
             "hold" => op.hold = Some(self.number()?),
+            "iteration" => op.iteration = self.number()?,
             "cycle" => op.place.get_or_insert(START).cycle = self.number()?,
             "format" => op.place.get_or_insert(START).format = self.number()?,
             "slot" => op.place.get_or_insert(START).slot = Some(self.number()?),

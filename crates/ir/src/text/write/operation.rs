@@ -138,6 +138,7 @@ impl FunctionPrinter<'_> {
         list.optional("otherwise", op.otherwise.map(|value| self.value(value)));
         list.optional("named", op.named_args.filter(|_| op.opcode != Opcode::Call));
         list.optional("hold", op.hold);
+        list.optional("iteration", Some(op.iteration).filter(|&iteration| iteration != 0));
         list.access(op, self.speller);
         if let Some(place) = op.place {
             list.optional("cycle", Some(place.cycle));
