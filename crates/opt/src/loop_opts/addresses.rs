@@ -65,10 +65,6 @@ pub fn shape_addresses(expander: &mut Expander, context: &Context) {
 impl Shaper<'_, '_> {
     fn shape(&mut self, block: BlockId) {
         let Expander { function, evolution, .. } = &mut *self.expander;
-        let accesses =
-            function.blocks[block].ops.iter().enumerate().filter(|(_, op)| op.access.is_some());
-        let forms: Vec<_> =
-            accesses.map(|(n, op)| (n, evolution.form(op.args[0], View::Low, block))).collect();
         let is_often = |&id: &LoopId| {
             let header = &function.blocks[evolution.loops.header(id)];
             function.blocks[block].frequency >= OFTEN * header.frequency
@@ -76,11 +72,21 @@ impl Shaper<'_, '_> {
         let level = evolution
             .loops
             .loop_of(block)
-            .filter(|&id| evolution.preheader(id).is_some())
+            .filter(|&id| evolution.preheader(id).is_some() && self.budgets[&id] > 0)
             .filter(is_often);
-        if forms.len() < if level.is_some() { 1 } else { 2 } {
+        let accesses =
+            function.blocks[block].ops.iter().enumerate().filter(|(_, op)| op.access.is_some());
+        let is_indexed = |op: &Op| {
+            evolution
+                .definitions
+                .get(op.args[0])
+                .is_some_and(|def| def.opcode == Some(Opcode::Add) && def.args[1].bits().is_none())
+        };
+        if level.is_none() && !accesses.clone().any(|(_, op)| is_indexed(op)) {
             return;
         }
+        let forms: Vec<_> =
+            accesses.map(|(n, op)| (n, evolution.form(op.args[0], View::Low, block))).collect();
         let streams = level.map_or(Vec::new(), |id| self.plan(block, id, &forms));
         let (mut streams, mut forms) =
             (streams.into_iter().peekable(), forms.into_iter().peekable());

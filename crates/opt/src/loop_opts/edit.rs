@@ -123,3 +123,8 @@ pub fn defined_in(function: &Function, block: BlockId, chosen: &EntitySet<Value>
     let defined = data.params.iter().chain(data.ops.iter().flat_map(|op| &op.results));
     defined.copied().filter(|&value| chosen.contains(value)).collect()
 }
+
+/// Whether `block` has an edge to itself.
+pub fn repeats(function: &Function, block: BlockId) -> bool {
+    function.blocks[block].successors().any(|next| next == block)
+}

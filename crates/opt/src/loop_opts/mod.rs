@@ -96,7 +96,14 @@ pub fn before_if_conversion(function: &mut Function, target: &Target, options: &
 pub fn after_if_conversion(function: &mut Function, target: &Target, options: &LoopOptions) {
     forget_earlier_runs(function);
     let context = Context::new(target, options);
-    let counted = if has_loops(function) { improve_loops(function, &context) } else { Vec::new() };
+    let mut counted = Vec::new();
+    if has_loops(function) {
+        simplify_control(function);
+        ensure_preheaders(function);
+        if function.layout.iter().any(|&block| edit::repeats(function, block)) {
+            counted = improve_loops(function, &context);
+        }
+    }
     reduce_strength(function, &context);
     if reassociate::reassociate(function, &context) {
         remove_dead_code(function);
@@ -127,8 +134,7 @@ fn improve_loops(function: &mut Function, context: &Context) -> Vec<(BlockId, u6
         update_frequencies(function);
         analyse(function)
     };
-    simplify_control(function);
-    let (mut evolution, mut bounds) = (analyse(function), Vec::new());
+    let (mut evolution, mut bounds) = (Evolution::new(function), Vec::new());
     evolution = jam::jam_nests(function, evolution, context, &mut bounds)
         .unwrap_or_else(|| repair(function));
     evolution =

@@ -8,11 +8,15 @@ use vliw_loops::{Definitions, Evolution};
 /// How many definitions are looked through for an object and an index.
 const DEEPEST: u32 = 6;
 
-/// Sets [`Access::affine`] everywhere. No two blocks share a base number.
+/// Sets [`Access::affine`] wherever accesses can meet in a block. No two blocks share a base number.
 pub fn stamp_addresses(function: &mut Function, evolution: &mut Evolution) {
     let mut used = 0;
     for index in 0..function.layout.len() {
         let block = function.layout[index];
+        let second = function.blocks[block].ops.iter().filter(|op| op.access.is_some()).nth(1);
+        if second.is_none() && !super::edit::repeats(function, block) {
+            continue;
+        }
         let found = references(function, evolution, block);
         for Reference { position, access, .. } in &found {
             let affine = access.affine.map(|affine| Affine { base: affine.base + used, ..affine });
