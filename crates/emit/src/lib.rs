@@ -4,7 +4,5 @@
 mod image;
 mod print;
 
-pub use image::{
-    Argument, Image, Label, Operation, Routine, Storage, WideInstruction, frame_number,
-};
+pub use image::{Argument, Image, Label, Operation, Routine, Storage, WideInstruction};
 pub use print::{Printer, assembly};

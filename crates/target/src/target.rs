@@ -8,8 +8,8 @@ use crate::{
 use ron::extensions::Extensions;
 use rustc_hash::FxHashMap;
 use vliw_ir::{
-    EntityRef, FileId, Function, InstrId, MachineNames, Op, Opcode, Operand, PrimaryMap, Reg,
-    SourceError, Type, Value,
+    EntityRef, FileId, Frame, FrameNumber, Function, InstrId, MachineNames, Op, Opcode, Operand,
+    PrimaryMap, Reg, SourceError, Type, Value,
 };
 
 /// The longest description that is read, in bytes.
@@ -221,6 +221,23 @@ impl Target {
             _ => self.word.bits(),
         };
         bits.div_ceil(self.issue.literal_bits) as u8
+    }
+
+    /// What `number` is for a function with this frame.
+    pub fn frame_number(&self, frame: &Frame, number: FrameNumber) -> i64 {
+        let rotating = || {
+            let file = self.window.as_ref()?.file;
+            let claim = frame.rotating.get(file.index()).copied().unwrap_or(0);
+            Some(self.files[file].rotation.as_ref()?.moved(claim).len())
+        };
+        match number {
+            FrameNumber::StackSize => frame.stack_size as i64,
+            FrameNumber::NegatedStackSize => (frame.stack_size as i64).wrapping_neg(),
+            FrameNumber::Locals => frame.locals.into(),
+            FrameNumber::Outgoing => frame.outgoing.into(),
+            FrameNumber::WindowSize => i64::from(frame.locals) + i64::from(frame.outgoing),
+            FrameNumber::Rotating => rotating().unwrap_or(0) as i64,
+        }
     }
 
     /// The registers that a loop branch moves in `function`.

@@ -8,8 +8,6 @@ mod layout;
 mod operands;
 mod recovery;
 
-pub use frame::frame_number;
-
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 use vliw_ir::{

@@ -1,6 +1,6 @@
 //! Turns an operation's values, frame numbers and tables into those of the image.
 
-use super::{Argument, Flaw, Label, Operation, Storage, flaw, frame_number};
+use super::{Argument, Flaw, Label, Operation, Storage, flaw};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_ir::{
@@ -110,7 +110,7 @@ impl<'a> Resolver<'a> {
                 Argument::Table(*self.tables.entry(id).or_insert(next))
             }
             Operand::Frame(number, offset) => {
-                let number = frame_number(self.target, self.frame, number);
+                let number = self.target.frame_number(self.frame, number);
                 Argument::Number(number.wrapping_add(offset.into()))
             }
             Operand::Slot(slot) => return flaw(line, format!("{slot} has no place in the frame")),

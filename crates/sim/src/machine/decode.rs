@@ -8,7 +8,7 @@ use super::scoreboard::{Reader, Writer};
 use crate::Cause;
 use smallvec::SmallVec;
 use std::ops::Range;
-use vliw_emit::{Argument, Image, Operation, Routine, Storage, WideInstruction, frame_number};
+use vliw_emit::{Argument, Image, Operation, Routine, Storage, WideInstruction};
 use vliw_ir::eval::Datum;
 use vliw_ir::{EntityRef, Flags, FrameNumber, InstrId, Opcode, SecondaryMap, Symbol, Type};
 use vliw_target::{ClassId, Instr, OperandSpec, Order, RegSet, Role, Staging, Target, Use};
@@ -150,7 +150,7 @@ fn named_registers(routine: &Routine, target: &Target) -> (RegSet, RegSet) {
 
 /// The simulator goes by the routine's frame and the hardware by the operands, so they must agree.
 fn check_frame(routine: &Routine, target: &Target) -> Result<(), String> {
-    let number = |number| frame_number(target, &routine.frame, number);
+    let number = |number| target.frame_number(&routine.frame, number);
     for op in routine.operations() {
         for (spec, &arg) in op.instr(target).into_iter().flat_map(|own| &own.args).zip(&op.args) {
             if spec.frame.is_some_and(|own| arg != Argument::Number(number(own))) {
