@@ -1,0 +1,418 @@
+//! Builds the interference graph by walking each block's events backwards.
+//!
+//! Two values interfere if one is written while the other is live; with the partition graph, only if
+//! the write condition overlaps the condition under which the other is live (Bokhanko's dissertation,
+//! section 2.2.2). A result keeps its register, even if it is dead, until it has landed. `pad` waits
+//! for results that are still in flight when their block ends.
+
+use crate::rounds::Code;
+use crate::{Graph, Node, NodeData, Palette};
+use vliw_ir::{BlockId, EntityRef, Op, Reg, Value};
+use vliw_liveness::{Action, Condition, Event, Mode, Partition};
+use vliw_target::{Order, RegSet, Role};
+
+/// More values were live at once than the caller allowed.
+pub(crate) struct Crowded;
+
+/// What a value is to the file being allocated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    Node(Node),
+    Machine(Reg),
+}
+
+#[derive(Clone, Copy)]
+struct Live {
+    node: Node,
+    when: Condition,
+}
+
+const DEAD: u32 = u32::MAX;
+
+/// `most_live` bounds the pressure, and so the size of the graph.
+pub(crate) fn build(code: Code, palette: &Palette, most_live: usize) -> Result<Graph, Crowded> {
+    let graph =
+        Graph { node_of: vec![None.into(); code.function.values.len()], ..Graph::default() };
+    let mut builder = Builder {
+        code,
+        palette,
+        graph,
+        pairs: Vec::new(),
+        live: Vec::new(),
+        machine: Vec::new(),
+        position: Vec::new(),
+        last_read: Vec::new(),
+        rotating: RegSet::default(),
+    };
+    builder.find_nodes();
+    builder.position = vec![DEAD; builder.graph.nodes.len()];
+    builder.last_read = vec![0; builder.graph.nodes.len()];
+    if !builder.graph.nodes.is_empty() {
+        code.function.layout.iter().try_for_each(|&block| builder.walk(block, most_live))?;
+    }
+    builder.graph.connect(&builder.pairs);
+    Ok(builder.graph)
+}
+
+struct Builder<'a> {
+    code: Code<'a>,
+    palette: &'a Palette,
+    graph: Graph,
+    pairs: Vec<(Node, Node)>,
+    live: Vec<Live>,
+    /// The live machine registers.
+    machine: Vec<Reg>,
+    /// For each node, its index in `live`, and the last cycle in which this lifetime is surely read.
+    position: Vec<u32>,
+    last_read: Vec<u32>,
+    /// In a rotating kernel, the registers that it moves.
+    rotating: RegSet,
+}
+
+/// A block being walked.
+struct Site<'a> {
+    id: BlockId,
+    ops: &'a [Op],
+    events: &'a [Event],
+    partition: Option<&'a Partition>,
+}
+
+impl Site<'_> {
+    fn condition(&self, op: u32) -> Condition {
+        self.partition.map_or(Condition::ALWAYS, |partition| partition.condition(op as usize))
+    }
+
+    fn disjoint(&self, a: Condition, b: Condition) -> bool {
+        self.partition.is_some_and(|partition| partition.conditions().disjoint(a, b))
+    }
+
+    fn cycle(&self, op: u32) -> Option<u32> {
+        self.ops[op as usize].place.map(|place| place.cycle)
+    }
+}
+
+impl Builder<'_> {
+    #[inline]
+    fn holder(&self, value: Value) -> Option<Holder> {
+        if let Some(node) = self.graph.node_of(value) {
+            return Some(Holder::Node(node));
+        }
+        let data = &self.code.function.values[value];
+        let usable =
+            |reg: &Reg| self.palette.set.contains(*reg) || self.palette.passing.contains(*reg);
+        data.reg
+            .filter(|_| data.file == Some(self.palette.file))
+            .filter(usable)
+            .map(Holder::Machine)
+    }
+
+    /// Numbers the nodes, and notes copies and what each operand accepts.
+    fn find_nodes(&mut self) {
+        let Code { function, target, .. } = self.code;
+        let (mut position, mut narrow) = (0, Vec::new());
+        for &id in &function.layout {
+            let block = &function.blocks[id];
+            for op in &block.ops {
+                let instr = target.instr(op);
+                let mut name = |value: Value, among: Option<&RegSet>| {
+                    let node = self.name(value, position)?;
+                    narrow.extend(among.map(|among| (node, *among)));
+                    Some(node)
+                };
+                op.guard.map(|guard| name(guard.value, None));
+                for (index, arg) in op.args.iter().enumerate() {
+                    let among = || instr?.args.get(index)?.among.as_ref();
+                    arg.value().map(|value| name(value, among()));
+                }
+                let mut written = None;
+                for (index, &value) in op.results.iter().enumerate() {
+                    let among = instr.and_then(|instr| instr.results.get(index)?.among.as_ref());
+                    written = written.or(name(value, among));
+                }
+                if let Some(node) = written.filter(|_| op.place.is_none() && block.frequency > 1.0)
+                {
+                    self.graph.nodes[node].awaits_schedule = true;
+                }
+                if let Some((to, from)) = target.as_copy(function, op) {
+                    self.note_copy(to, from, block.frequency);
+                }
+                position += 1;
+            }
+        }
+        for &(node, reg, _) in &self.graph.wishes {
+            self.graph.nodes[node].allowed.insert(reg);
+        }
+        for (node, among) in narrow {
+            self.graph.nodes[node].allowed = self.graph.nodes[node].allowed & among;
+        }
+    }
+
+    #[inline]
+    fn name(&mut self, value: Value, position: u32) -> Option<Node> {
+        if let Some(node) = self.graph.node_of(value) {
+            self.graph.nodes[node].last = position;
+            return Some(node);
+        }
+        let data = &self.code.function.values[value];
+        if data.file != Some(self.palette.file) || data.reg.is_some() {
+            return None;
+        }
+        let (first, last, allowed) = (position, position, self.palette.set);
+        let data = NodeData {
+            allowed,
+            first,
+            last,
+            global: false,
+            confined: false,
+            awaits_schedule: false,
+        };
+        let node = self.graph.nodes.push(data);
+        self.graph.node_of[value.index()] = node.into();
+        self.graph.values.push(value);
+        Some(node)
+    }
+
+    fn note_copy(&mut self, to: Value, from: Value, frequency: f32) {
+        match self.holder(to).zip(self.holder(from)) {
+            Some((Holder::Node(a), Holder::Node(b))) if a != b => {
+                self.graph.copies.push((a, b, frequency))
+            }
+            Some(
+                (Holder::Node(node), Holder::Machine(reg))
+                | (Holder::Machine(reg), Holder::Node(node)),
+            ) => {
+                self.graph.wishes.push((node, reg, frequency));
+            }
+            _ => {}
+        }
+    }
+
+    fn walk(&mut self, id: BlockId, most_live: usize) -> Result<(), Crowded> {
+        let Code { function, target, liveness, mode, .. } = self.code;
+        let block = &function.blocks[id];
+        let partition = liveness.partition(id).filter(|_| mode == Mode::Partition);
+        let site = Site { id, ops: &block.ops, events: liveness.events(id), partition };
+        let rotates = block.kernel.is_some_and(|kernel| kernel.rotates);
+        self.rotating =
+            if rotates { target.rotating_registers(function) } else { RegSet::default() };
+        for (index, event) in site.events.iter().enumerate().rev() {
+            match event.action {
+                Action::Read(value, arg) => {
+                    if let Some(holder) = self.holder(value) {
+                        let when = arg.map_or(Condition::ALWAYS, |_| site.condition(event.op));
+                        self.read(&site, holder, when, site.cycle(event.op).unwrap_or(0));
+                    }
+                }
+                Action::Write(value, result) => {
+                    if let Some(holder) = self.holder(value) {
+                        if self.live.len() > most_live {
+                            return Err(Crowded);
+                        }
+                        self.write(&site, index, (value, holder), result.into());
+                    }
+                }
+                Action::Finish => self.finish(&site, index),
+            }
+        }
+        if rotates {
+            self.confine_live(self.rotating);
+            self.confine_written(site.events, self.rotating);
+        }
+        for live in self.live.drain(..) {
+            self.position[live.node.index()] = DEAD;
+            self.graph.nodes[live.node].global = true;
+        }
+        self.machine.clear();
+        Ok(())
+    }
+
+    #[inline]
+    fn read(&mut self, site: &Site, holder: Holder, when: Condition, cycle: u32) {
+        match holder {
+            Holder::Machine(reg) if self.machine.contains(&reg) || self.rotating.contains(reg) => {}
+            Holder::Machine(reg) => self.machine.push(reg),
+            Holder::Node(node) if self.position[node.index()] == DEAD => {
+                self.position[node.index()] = self.live.len() as u32;
+                self.last_read[node.index()] = cycle;
+                self.live.push(Live { node, when });
+            }
+            Holder::Node(node) => {
+                if let Some(partition) = site.partition {
+                    let live = &mut self.live[self.position[node.index()] as usize];
+                    live.when = partition.conditions().union(live.when, when);
+                }
+            }
+        }
+    }
+
+    fn finish(&mut self, site: &Site, index: usize) {
+        let Code { function, target, liveness, .. } = self.code;
+        let event = site.events[index];
+        let op = &site.ops[event.op as usize];
+        let (when, cycle) = (site.condition(event.op), site.cycle(event.op));
+        for &value in op.edges.iter().flat_map(|edge| liveness.live_in(edge.block)) {
+            if let Some(holder) = self.holder(value) {
+                self.read(site, holder, when, cycle.unwrap_or(0));
+            }
+        }
+        let Some(clobbered) = target.clobbers(function, op) else { return };
+        self.confine_live(clobbered);
+        // The stage predicates must last until the loop begins, though nothing names them.
+        let lasts = target.role(op) == Some(Role::StartStages);
+        let shares_cycle =
+            |later: &&Event| lasts || (cycle.is_some() && site.cycle(later.op) == cycle);
+        let later = &site.events[index..];
+        self.confine_written(&later[..later.iter().take_while(shares_cycle).count()], clobbered);
+    }
+
+    fn confine(&mut self, node: Node, forbidden: RegSet) {
+        let data = &mut self.graph.nodes[node];
+        (data.allowed, data.confined) = (data.allowed - forbidden, true);
+    }
+
+    fn confine_live(&mut self, forbidden: RegSet) {
+        (0..self.live.len()).for_each(|index| self.confine(self.live[index].node, forbidden));
+    }
+
+    fn confine_written(&mut self, events: &[Event], forbidden: RegSet) {
+        for event in events {
+            if let Action::Write(value, _) = event.action
+                && let Some(node) = self.graph.node_of(value)
+            {
+                self.confine(node, forbidden);
+            }
+        }
+    }
+
+    fn write_condition(&self, site: &Site, op: u32, value: Value) -> Condition {
+        site.partition.map_or(Condition::ALWAYS, |partition| {
+            partition.write_condition(
+                self.code.function,
+                op as usize,
+                &site.ops[op as usize],
+                value,
+            )
+        })
+    }
+
+    fn write(
+        &mut self,
+        site: &Site,
+        index: usize,
+        (value, holder): (Value, Holder),
+        result: usize,
+    ) {
+        let at = site.events[index].op;
+        let (when, source) = (self.write_condition(site, at, value), self.copied(site, at));
+        let exempt = |other: Holder| other == holder || Some(other) == source;
+        for index in 0..self.live.len() {
+            let live = self.live[index];
+            if !exempt(Holder::Node(live.node)) && !site.disjoint(when, live.when) {
+                self.interfere(holder, Holder::Node(live.node));
+            }
+        }
+        if let Holder::Node(node) = holder {
+            let allowed = &mut self.graph.nodes[node].allowed;
+            let others = self.machine.iter().filter(|&&reg| !exempt(Holder::Machine(reg)));
+            others.for_each(|&reg| allowed.remove(reg));
+        }
+        self.keep_in_flight(site, index, holder, (when, result));
+        let kills = self.code.liveness.kills(site.id, at as usize, result);
+        match holder {
+            Holder::Machine(reg) => self.machine.retain(|&other| other != reg || !kills),
+            Holder::Node(node) if self.position[node.index()] == DEAD => {}
+            Holder::Node(node) if kills => {
+                let position = std::mem::replace(&mut self.position[node.index()], DEAD);
+                self.live.swap_remove(position as usize);
+                if let Some(moved) = self.live.get(position as usize) {
+                    self.position[moved.node.index()] = position;
+                }
+            }
+            Holder::Node(node) => {
+                if let Some(partition) =
+                    site.partition.filter(|_| site.ops[at as usize].hold.is_none())
+                {
+                    let live = &mut self.live[self.position[node.index()] as usize];
+                    live.when = partition.conditions().difference(live.when, when);
+                }
+            }
+        }
+    }
+
+    /// The source of a copy, which may share a register with the result unless the same wide
+    /// instruction overwrites it.
+    fn copied(&self, site: &Site, at: u32) -> Option<Holder> {
+        let Code { function, target, .. } = self.code;
+        let (_, source) = target.as_copy(function, &site.ops[at as usize])?;
+        let cycle = site.cycle(at).filter(|_| target.issue.order == Order::ReadsFirst);
+        let together = |index: &u32| cycle.is_some() && site.cycle(*index) == cycle;
+        let mut wide = (0..at)
+            .rev()
+            .take_while(together)
+            .chain((at..site.ops.len() as u32).take_while(together));
+        let overwritten = wide.any(|index| site.ops[index as usize].results.contains(&source));
+        self.holder(source).filter(|_| !overwritten)
+    }
+
+    /// Makes a result interfere with whatever is written after its last use but before it lands.
+    fn keep_in_flight(
+        &mut self,
+        site: &Site,
+        index: usize,
+        holder: Holder,
+        (when, result): (Condition, usize),
+    ) {
+        let (target, at) = (self.code.target, site.events[index].op);
+        let latency =
+            || target.issue.classes[target.producer_class(&site.ops[at as usize], result)].latency;
+        let lands = site.cycle(at).map(|cycle| cycle + latency().max(1));
+        if let Holder::Node(node) = holder
+            && self.position[node.index()] != DEAD
+            && site.ops[at as usize].guard.is_none()
+            && lands.is_none_or(|lands| self.last_read[node.index()] >= lands)
+        {
+            return;
+        }
+        let too_soon = |event: &&Event| {
+            event.op == at
+                || site.cycle(event.op).zip(lands).is_some_and(|(cycle, lands)| cycle < lands)
+        };
+        for event in site.events[index + 1..].iter().take_while(too_soon) {
+            match event.action {
+                Action::Write(value, _) => {
+                    let clashes =
+                        || !site.disjoint(when, self.write_condition(site, event.op, value));
+                    let vanishes = || self.copied(site, event.op) == Some(holder);
+                    if let Some(other) = self
+                        .holder(value)
+                        .filter(|&other| other != holder && clashes() && !vanishes())
+                    {
+                        self.interfere(holder, other);
+                    }
+                }
+                Action::Finish if site.cycle(event.op) == site.cycle(at) => {
+                    let clobbered =
+                        target.clobbers(self.code.function, &site.ops[event.op as usize]);
+                    if let (Holder::Node(node), Some(clobbered)) = (holder, clobbered)
+                        && target.role(&site.ops[event.op as usize]) != Some(Role::Call)
+                    {
+                        self.confine(node, clobbered);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn interfere(&mut self, a: Holder, b: Holder) {
+        match (a, b) {
+            (Holder::Node(a), Holder::Node(b)) => self.pairs.push((a, b)),
+            (Holder::Node(node), Holder::Machine(reg))
+            | (Holder::Machine(reg), Holder::Node(node)) => {
+                self.graph.nodes[node].allowed.remove(reg);
+            }
+            (Holder::Machine(_), Holder::Machine(_)) => {}
+        }
+    }
+}
