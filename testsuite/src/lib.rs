@@ -1,4 +1,5 @@
 //! Programs to test the back end with: hand-written [`kernels`] and [`random`] ones.
 
+pub mod coverage;
 pub mod kernels;
 pub mod random;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use strum::IntoEnumIterator;
 use vliw_ir::{Module, Opcode, Type, link_runtime, parse, print, verify};
 use vliw_sim::{RunOptions, interpret};
-use vliw_testsuite::{kernels, random};
+use vliw_testsuite::kernels::{self, Kernel};
+use vliw_testsuite::random;
 
 fn read(text: &str, name: &str, pointer: Type) -> Module {
     let module = parse(text, name, pointer, None).unwrap_or_else(|error| panic!("{error}"));
@@ -21,27 +22,22 @@ fn result(module: &Module, step_limit: u64) -> i64 {
 fn kernels_return_what_they_state() {
     let kernels = kernels::all();
     assert!(kernels.len() >= 14);
-    for kernel in kernels {
+    for kernel in kernels.into_iter().chain(kernels::instructions()) {
         for pointer in [Type::I32, Type::I64] {
             let module = read(&kernel.text, &kernel.name, pointer);
             assert!(module.function("kernel").is_some_and(|function| function.noinline));
-            assert_eq!(result(&module, 1 << 20), kernel.expected, "{}", kernel.name);
+            assert_eq!(result(&module, 1 << 22), kernel.expected, "{}", kernel.name);
         }
     }
 }
 
 #[test]
 fn yardstick_programs_return_their_baseline_after_printing() {
-    let read_file = |name: &str| {
-        std::fs::read_to_string(kernels::directory().join("yardstick").join(name)).unwrap()
-    };
-    for row in read_file("baseline.tsv").lines().skip(1) {
-        let columns = Vec::from_iter(row.split('\t'));
-        let name = format!("{}.ll", columns[0]);
-        let mut module = vliw_llvm::import(&read_file(&name), &name).unwrap();
+    for (Kernel { name, text, expected, .. }, _) in kernels::yardstick() {
+        let mut module = vliw_llvm::import(&text, &name).unwrap();
         link_runtime(&mut module, &[]);
         let module = read(&print(&module, None), &name, module.pointer);
-        assert_eq!(result(&module, 1 << 28).to_string(), columns[1], "{name}");
+        assert_eq!(result(&module, 1 << 28), expected, "{name}");
     }
 }
 

@@ -28,7 +28,10 @@ mod control;
 mod function;
 mod loops;
 mod memory;
+mod options;
 mod values;
+
+pub use options::options;
 
 use calls::Callee;
 use fastrand::Rng;

@@ -1,0 +1,28 @@
+//! `cargo xtask`: the project's longer checks and its benchmarks. Each task is a module.
+
+mod bench;
+mod build;
+mod oracle;
+mod random;
+mod referee;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Runs every test program on the referee, and compares results and cycles with the simulator's
+    Referee(referee::Args),
+    /// Measures the yardstick programs beside GCC
+    Bench(bench::Args),
+    /// Compares compiled random programs with the interpreter
+    Random(random::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Referee(args) => referee::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Random(args) => random::run(&args),
+    }
+}
