@@ -197,7 +197,7 @@ impl Legaliser<'_> {
             .collect();
         let call = self.b.push(Opcode::Call, target.word, &[callee]);
         call.args.extend(registers);
-        (call.results, call.named_args) = (written, named);
+        call.results = written;
         // A call destroys most registers, so nothing computed before it is worth keeping.
         self.known.clear();
         returned.iter().zip(results).map(|(&reg, &ty)| self.take(reg, ty)).collect()
