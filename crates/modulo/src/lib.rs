@@ -65,7 +65,8 @@ pub fn pipeline(function: &mut Function, target: &Target, options: Options<'_>) 
     reports
 }
 
-/// The preheader of a loop that is one block ending in its back edge and then its exit.
+/// Accepts a loop that is one block ending in its back edge and then its exit. Returns its
+/// preheader, if one block leads to it and by its last jump alone.
 fn shape(
     function: &Function,
     target: &Target,
@@ -73,7 +74,7 @@ fn shape(
     loops: &LoopTree,
     id: LoopId,
     options: Options<'_>,
-) -> Result<BlockId, Declined> {
+) -> Result<Option<BlockId>, Declined> {
     let blocks = loops.blocks(id);
     let mut ops = blocks.iter().flat_map(|&block| &function.blocks[block].ops);
     if let Some(call) = ops.find(|op| op.opcode == Opcode::Call) {
@@ -92,5 +93,12 @@ fn shape(
     if !is_back || exit.opcode != Opcode::Jump || returns(exit) || rest.iter().any(returns) {
         return Err(Declined::Shape);
     }
-    vliw_loops::preheader(function, cfg, loops, id).ok_or(Declined::Shape)
+    let mut outside = cfg.predecessors(block).iter().copied().filter(|&from| from != block);
+    let is_preheader = |&from: &BlockId| {
+        let ops = &function.blocks[from].ops;
+        let is_plain = function.blocks[from].pipelined_from.is_none()
+            && ops[ops.len() - 1].opcode == Opcode::Jump;
+        is_plain && ops.iter().position(returns) == Some(ops.len() - 1)
+    };
+    Ok(outside.next().filter(|_| outside.next().is_none()).filter(is_preheader))
 }

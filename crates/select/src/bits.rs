@@ -3,10 +3,11 @@
 //! A backward pass finds how many low bits of each value are demanded, and a forward pass how many
 //! are significant. Each removal changes what the other pass would find, so they take turns.
 
-use crate::legalise::Promises;
+use crate::legalise::{Promise, Promises};
 use vliw_ir::Opcode::*;
 use vliw_ir::{BlockId, Flags, Function, Op, Operand, SecondaryMap, Type, Value};
 use vliw_target::Target;
+use vliw_target::expr::Expr;
 
 /// A value is the zero extension of its low `unsigned` bits, and the sign extension of its low
 /// `signed` bits.
@@ -18,6 +19,8 @@ pub struct Width {
 
 pub struct Bits {
     word: Type,
+    /// The operand and result widths of a multiply that leaves junk above its result.
+    short_multiply: Option<(u32, u32)>,
     significant: SecondaryMap<Value, Width>,
     /// The number of low bits that anything depends on.
     pub demanded: SecondaryMap<Value, u8>,
@@ -56,8 +59,12 @@ pub fn remove_extensions(
     order: &[BlockId],
     promises: &Promises,
 ) -> Bits {
-    let mut bits =
-        Bits { word: target.word, significant: SecondaryMap::new(), demanded: SecondaryMap::new() };
+    let mut bits = Bits {
+        word: target.word,
+        short_multiply: short_multiply(target),
+        significant: SecondaryMap::new(),
+        demanded: SecondaryMap::new(),
+    };
     bits.find_demanded(function, order);
     remove(function, order, |op| {
         kept_bits(op).is_some_and(|kept| u32::from(bits.demanded[op.result()]) <= kept)
@@ -71,6 +78,19 @@ pub fn remove_extensions(
     });
     bits.find_demanded(function, order);
     bits
+}
+
+fn short_multiply(target: &Target) -> Option<(u32, u32)> {
+    target
+        .rooted_at(Mul)
+        .iter()
+        .map(|&id| &target.instrs[id])
+        .filter(|instr| instr.junk_above)
+        .find_map(|instr| {
+            let Expr::Op { ty, args, .. } = instr.pattern()? else { return None };
+            let Expr::Op { opcode: Sext, from, .. } = args[0] else { return None };
+            Some((from.bits(), ty.bits()))
+        })
 }
 
 /// For an extension of a value: how many low bits it leaves alone.
@@ -207,7 +227,7 @@ impl Bits {
         }
     }
 
-    fn result_width(&self, op: &Op, (promised_bits, promised): (u8, Flags)) -> Width {
+    fn result_width(&self, op: &Op, promise: Promise) -> Width {
         if op.ty.is_float() || op.from.is_float() {
             return Width::ANY;
         }
@@ -219,6 +239,13 @@ impl Bits {
             if width < self.word.bits() { (unsigned.min(width), 64) } else { (unsigned, signed) }
         };
         let ((ua, sa), (ub, sb)) = (operand(0), operand(1));
+        let is_short = |(operands, result): (u32, u32)| {
+            sa.max(sb) <= operands && u32::from(self.demanded[op.result()]) <= result
+        };
+        // Relying on the upper bits of such a product would rule out its best instruction.
+        if op.opcode == Mul && self.short_multiply.is_some_and(is_short) {
+            return Width::ANY;
+        }
         let count = op.args.get(1).and_then(|arg| arg.bits()).map(|bits| bits.min(64) as u32);
         let (mut unsigned, mut signed) = match op.opcode {
             Add => (ua.max(ub) + 1, sa.max(sb) + 1),
@@ -237,7 +264,13 @@ impl Bits {
             Copy | Target(_) => return Width::ANY,
             _ => (64, 64),
         };
-        let promised_bits = u32::from(promised_bits);
+        let (promised_bits, promised) = (u32::from(promise.bits), promise.flags);
+        if let [Some(least), Some(most)] = promise.bounds
+            && signed <= promised_bits
+        {
+            signed = signed.min(length((least ^ least >> 63 | most ^ most >> 63) as u64) + 1);
+            unsigned = if least >= 0 { unsigned.min(length(most as u64)) } else { unsigned };
+        }
         if matches!(op.opcode, Add | Sub | Mul | Shl) {
             if promised.contains(Flags::NSW) && sa.max(sb) <= promised_bits {
                 signed = signed.min(promised_bits);

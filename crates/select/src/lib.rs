@@ -4,6 +4,7 @@
 //! generic until [`lower_control`], since the pipeliner still adds and moves blocks.
 
 mod bits;
+mod chains;
 mod control;
 mod counted;
 mod cover;
@@ -53,6 +54,7 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     cover::cover(function, target, &order, &bits, options.large_frame)?;
     tidy::tidy(function, target, options.limits);
     leave_ssa::leave_ssa(function, target)?;
+    chains::merge_chains(function);
     function.properties = Properties::WIDENED | Properties::SELECTED;
     Ok(())
 }

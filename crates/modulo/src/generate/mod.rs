@@ -20,10 +20,11 @@ pub fn generate(
     function: &mut Function,
     target: &Target,
     plan: &Plan,
-    preheader: BlockId,
+    preheader: Option<BlockId>,
 ) -> Added {
     match &plan.registers {
         Registers::Rotating(rotation) => {
+            let preheader = preheader.expect("a loop's counter is set in its preheader");
             rotating::generate(function, target, plan, rotation, preheader)
         }
         Registers::Expanded(expansion) => explicit::generate(function, target, plan, expansion),

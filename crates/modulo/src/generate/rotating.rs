@@ -31,7 +31,7 @@ pub fn generate(
     claims.iter_mut().zip(&rotation.claims).for_each(|(claim, own)| *claim = (*claim).max(*own));
     let mut generator = Generator { function, target, plan, rotation, fresh: SecondaryMap::new() };
     generator.set_up(preheader);
-    let exit = generator.exit(preheader);
+    let exit = generator.exit();
     generator.kernel(exit);
     Added { following: vec![exit], cold: Vec::new() }
 }
@@ -164,9 +164,13 @@ impl Generator<'_> {
         result
     }
 
-    fn exit(&mut self, preheader: BlockId) -> BlockId {
+    fn exit(&mut self) -> BlockId {
         let (target, plan) = (self.target, self.plan);
-        let (end, frequency) = (&plan.body.exits[0], self.function.blocks[preheader].frequency);
+        let (end, frequency) = (
+            &plan.body.exits[0],
+            self.function.blocks[plan.body.block].frequency
+                * (1.0 - plan.body.exits[0].probability.unwrap_or(0.9)),
+        );
         let mut ops = Vec::new();
         for &(value, name) in &end.values {
             let name = self.rename(name, plan.schedule.stages());

@@ -31,7 +31,8 @@ pub(super) fn expand(
         for instance in exit.values.iter().filter_map(|pair| body.instance(pair.1)) {
             let life = &mut lifetimes[instance.var];
             // An epilogue writes the newer instances before it reads this one.
-            life.end = life.end.max(schedule.times[exit.at].max(life.start) + ii * instance.distance + 1);
+            life.end =
+                life.end.max(schedule.times[exit.at].max(life.start) + ii * instance.distance + 1);
         }
     }
     let needed = |var: Var| {

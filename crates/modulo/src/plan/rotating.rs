@@ -122,7 +122,8 @@ pub(super) fn allocate(
     for (id, file) in &target.files {
         let (mut fixed, mut in_ring) = (planner.fixed[id.index()], Vec::new());
         let mut short_lived = Vec::new();
-        for (var, _) in body.variables.iter().filter(|(_, variable)| planner.file_of(variable.original) == id)
+        for (var, _) in
+            body.variables.iter().filter(|(_, variable)| planner.file_of(variable.original) == id)
         {
             let life = lifetimes[var];
             let in_one_pass = life.last_named <= life.start + ii

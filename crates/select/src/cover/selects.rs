@@ -12,6 +12,8 @@ struct Arm {
     guard: Guard,
     /// Its register, if the select may overwrite that.
     dying: Option<Value>,
+    /// Its register, if that is ready in time to be copied before the guard is known.
+    early: Option<Value>,
     /// Its operation's position, if that can be done under the guard instead of a copy.
     foldable: Option<usize>,
 }
@@ -82,10 +84,14 @@ impl Cover<'_> {
         let dying = held.map(|held| held.value).filter(|_| is_last);
         let is_only = origin.is_some_and(|origin| origin.uses == 1 && origin.index.is_some());
         let foldable = dying.filter(|_| is_only).map(|value| self.made[value].index as usize);
+        let early = held.map(|held| held.value).filter(|&value| {
+            self.ready(value) < self.ready(guard.value) && self.made[value].guard.is_none()
+        });
         Arm {
             operand,
             guard,
             dying,
+            early,
             foldable: foldable.filter(|&at| self.can_fold(&self.ops[at], guard)),
         }
     }
@@ -115,7 +121,11 @@ impl Cover<'_> {
     ) -> Result<Value> {
         let saved = |under: &Arm, over: &Arm| {
             let is_constant = under.operand.value().is_none();
-            2 * (u32::from(under.dying.is_some()) + u32::from(over.foldable.is_some()))
+            let is_carried = under.early.is_some_and(|value| {
+                self.function.values[value].reg.is_none() && under.operand == value.into()
+            });
+            4 * (u32::from(under.dying.is_some()) + u32::from(over.foldable.is_some()))
+                + 2 * u32::from(is_carried)
                 + u32::from(is_constant)
         };
         let time = |arm: &Arm| arm.dying.map_or(0, |value| self.ready(value));
@@ -124,7 +134,7 @@ impl Cover<'_> {
             arms.swap(0, 1);
         }
         let [under, over] = arms;
-        let first = match under.dying {
+        let first = match under.dying.or(under.early) {
             Some(value) => value,
             None => {
                 let value = self.function.new_value_in(ty, file);

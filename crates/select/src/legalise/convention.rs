@@ -161,7 +161,8 @@ impl Legaliser<'_> {
             ));
         }
         let types: Vec<Type> = args.iter().map(|arg| arg.0).collect();
-        let (locations, slots) = convention.locate(&types, named.map_or(usize::MAX, usize::from), self.word);
+        let (locations, slots) =
+            convention.locate(&types, named.map_or(usize::MAX, usize::from), self.word);
         let mut moves = Vec::new();
         for (index, (&(ty, value), location)) in args.iter().zip(locations).enumerate() {
             let slot = match location {
@@ -181,7 +182,11 @@ impl Legaliser<'_> {
             }
         }
         // The callee stores every argument register, and a stale one may hold a deferred fault.
-        let unpassed = convention.arguments.iter().skip(slots as usize).filter(|_| named.is_some() && target.speculation.is_some());
+        let unpassed = convention
+            .arguments
+            .iter()
+            .skip(slots as usize)
+            .filter(|_| named.is_some() && target.speculation.is_some());
         moves.extend(unpassed.map(|&reg| (reg, self.word, Operand::int(self.word, 0))));
         let registers = self.give(&moves)?;
         let returned = self.result_registers(results, true)?;

@@ -22,8 +22,18 @@ use vliw_ir::{
 use vliw_target::expr::Expr;
 use vliw_target::{Instr, Staging, Target};
 
-/// For a widened operation, the width at which it was promised not to wrap, and how.
-pub type Promises = SecondaryMap<Value, (u8, Flags)>;
+/// What was known of a result at its own type, before it was widened.
+#[derive(Clone, Copy, Default)]
+pub struct Promise {
+    /// The width of that type.
+    pub bits: u8,
+    /// How the operation does not wrap at it.
+    pub flags: Flags,
+    /// The least and greatest signed value, where a minimum or maximum sets them.
+    pub bounds: [Option<i64>; 2],
+}
+
+pub type Promises = SecondaryMap<Value, Promise>;
 
 type Args = SmallVec<[Operand; 3]>;
 
@@ -204,14 +214,30 @@ impl Legaliser<'_> {
         if let Some(&second) = op.results.get(1) {
             self.replaced[second] = Some(self.b.last().results[1].into());
         }
-        let promised = op.flags & (Flags::NSW | Flags::NUW);
-        let is_itself = |last: &&Op| last.opcode == op.opcode && last.result() >= first_new;
-        if let Some(last) =
-            self.b.ops.last().filter(|last| last.results.len() == 1).filter(is_itself)
-        {
-            self.promises[last.result()] = (op.ty.bits() as u8, promised);
+        if let Some(value) = result.value().filter(|&value| value >= first_new) {
+            self.promises[value] = self.promise(op, &args, value);
         }
         Ok(())
+    }
+
+    fn promise(&self, op: &Op, args: &[Operand], result: Value) -> Promise {
+        let bits = op.ty.bits() as u8;
+        let is_itself = self
+            .b
+            .ops
+            .last()
+            .is_some_and(|last| last.opcode == op.opcode && last.results[..] == [result]);
+        let flags = if is_itself { op.flags & (Flags::NSW | Flags::NUW) } else { Flags::empty() };
+        let limit = args.get(1).and_then(|arg| arg.bits()).map(|limit| op.ty.signed(limit));
+        let inner =
+            args[0].value().map(|value| self.promises[value]).filter(|inner| inner.bits == bits);
+        let [least, most] = inner.map_or([None; 2], |inner| inner.bounds);
+        let bounds = match op.opcode {
+            Opcode::SMin => [least.zip(limit).map(|(least, limit)| least.min(limit)), limit],
+            Opcode::SMax => [limit, most.zip(limit).map(|(most, limit)| most.max(limit))],
+            _ => [None; 2],
+        };
+        Promise { bits, flags, bounds }
     }
 
     fn binary(&mut self, opcode: Opcode, ty: Type, a: Operand, b: Operand) -> Result<Operand> {
