@@ -114,7 +114,8 @@ fn destinations(
     blocks: &[BlockId],
     follower: &SecondaryMap<BlockId, Option<BlockId>>,
 ) -> (Vec<BlockId>, bool) {
-    let mut taken = FxHashMap::<BlockId, f32>::default();
+    // The jump that enters the loop may need the header even if no other does.
+    let mut taken = FxHashMap::<BlockId, f32>::from_iter([(blocks[0], 0.0)]);
     let mut has_computed = false;
     for &block in blocks {
         let body = &function.blocks[block];

@@ -17,7 +17,7 @@ use crate::{Options, Result, unsupported};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_ir::{
-    BlockId, Builder, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value, eval,
+    BlockId, Builder, EntitySet, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value, eval,
 };
 use vliw_target::expr::Expr;
 use vliw_target::{Instr, Staging, Target};
@@ -56,6 +56,8 @@ struct Legaliser<'a> {
     known: FxHashMap<(Kind, Args, Option<Guard>), Operand>,
     /// Set in a loop that may be staged by predicates: the first value that belongs to it.
     staged_from: Option<Value>,
+    /// The results of guarded computations.
+    partial: EntitySet<Value>,
     promises: Promises,
     slot_offsets: Vec<u64>,
     depth: u32,
@@ -76,6 +78,7 @@ pub fn legalise<'a>(
         replaced: SecondaryMap::new(),
         known: FxHashMap::default(),
         staged_from: None,
+        partial: EntitySet::new(),
         promises: SecondaryMap::new(),
         slot_offsets,
         depth: 0,
@@ -289,6 +292,9 @@ impl Legaliser<'_> {
         }
         let result = self.b.op(kind.opcode, kind.ty, args);
         self.b.last().from = kind.from;
+        if self.b.guard.is_some() {
+            self.partial.insert(result);
+        }
         if kind.opcode.is_estimate() {
             let refine = self.b.function.new_value(Type::I1);
             self.b.last().results.push(refine);

@@ -55,7 +55,8 @@ impl Legaliser<'_> {
                 let decides = (args[at] == TRUE) == (opcode == Or);
                 return Ok(Some(args[if decides { at } else { 1 - at }]));
             }
-            (And | Or, None) | (Xor, Some(1)) => return Ok(None),
+            (And | Or, None) => return self.guarded_logic(opcode, args[0], args[1]),
+            (Xor, Some(1)) => return Ok(None),
             (Xor, Some(_)) => return self.binary(Xor, bit, args[1], args[0]).map(Some),
             (Xor, None) => (args[0], self.binary(Xor, bit, args[1], TRUE)?, args[1]),
             (Select, _) => (args[0], args[1], args[2]),
@@ -65,6 +66,24 @@ impl Legaliser<'_> {
         let first = self.binary(And, bit, condition, if_true)?;
         let second = self.binary(And, bit, negated, if_false)?;
         self.binary(Or, bit, first, second).map(Some)
+    }
+
+    /// Logic takes no guard, so one that protects its operands becomes a term of its own.
+    fn guarded_logic(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Result<Option<Operand>> {
+        let is_partial = |operand: Operand| operand.value().is_some_and(|value| self.partial.contains(value));
+        let Some(guard) = self.b.guard.filter(|_| is_partial(a) || is_partial(b)) else { return Ok(None) };
+        let bit = Type::I1;
+        self.unguarded(|this| {
+            let reached = this.binary(Xor, bit, guard.value.into(), Operand::bool(guard.negated))?;
+            let first = this.binary(And, bit, reached, a)?;
+            if opcode == And {
+                return this.binary(And, bit, first, b).map(Some);
+            }
+            let negated = this.binary(Xor, bit, first, TRUE)?;
+            let undecided = this.binary(And, bit, reached, negated)?;
+            let second = this.binary(And, bit, undecided, b)?;
+            this.binary(Or, bit, first, second).map(Some)
+        })
     }
 
     fn logic_in_words(&mut self, opcode: Opcode, args: &[Operand]) -> Result<Operand> {
