@@ -16,9 +16,7 @@ pub struct FunctionReport {
     pub name: String,
     pub source: String,
     pub loops: Vec<LoopReport>,
-    /// Stores and loads of values that lost their registers.
-    pub spills: usize,
-    pub fills: usize,
+    pub allocation: vliw_regalloc::Stats,
 }
 
 fn table<const N: usize>(header: [&str; N]) -> comfy_table::Table {

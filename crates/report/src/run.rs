@@ -18,8 +18,8 @@ pub struct RunReport {
     pub pipelined_cycles: u64,
     pub operations: u64,
     pub wide_instructions: usize,
-    pub spills: usize,
-    pub fills: usize,
+    pub spills: u32,
+    pub fills: u32,
     pub executed_spill_ops: u64,
     pub loops: Vec<LoopSummary>,
 }
@@ -35,8 +35,8 @@ impl RunReport {
             pipelined_cycles: run.pipelined_cycles(image),
             operations: run.operations,
             wide_instructions: image.routines.iter().map(|routine| routine.code.len()).sum(),
-            spills: functions.iter().map(|function| function.spills).sum(),
-            fills: functions.iter().map(|function| function.fills).sum(),
+            spills: functions.iter().map(|function| function.allocation.spills).sum(),
+            fills: functions.iter().map(|function| function.allocation.fills).sum(),
             executed_spill_ops: run.executed_spill_ops,
             loops: LoopSummary::all(functions),
         }

@@ -6,9 +6,10 @@ use crate::{Error, Options, Order};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
-use vliw_ir::{BlockId, EntityRef, Flags, Function, Module, SourceError, Symbol};
+use vliw_ir::{BlockId, EntityRef, Function, Module, SourceError, Symbol};
 use vliw_liveness::{Liveness, Mode};
 use vliw_opt::{self as opt, GlobalFacts};
+use vliw_regalloc::{self as regalloc, ChangedBlocks};
 use vliw_report::FunctionReport;
 use vliw_target::Target;
 
@@ -38,6 +39,7 @@ pub type Outcome = Result<(), Setback>;
 struct Lessons {
     large_frame: bool,
     no_speculation: bool,
+    no_pipelining: bool,
     crowded: Vec<BlockId>,
 }
 
@@ -190,7 +192,7 @@ impl Job<'_> {
     pub fn pipeline(&mut self) -> Outcome {
         let Shared { target, options, limits, .. } = *self.shared;
         let options = vliw_modulo::Options {
-            enabled: options.pipeline,
+            enabled: options.pipeline && !self.lessons.no_pipelining,
             speculate: self.speculates(),
             limits,
             crowded: &self.lessons.crowded,
@@ -203,7 +205,7 @@ impl Job<'_> {
         let Shared { target, options, .. } = *self.shared;
         let liveness = Liveness::new(&self.function, target, Mode::FirstDefExact);
         let options = vliw_sched::Options {
-            scheduler: &*options.scheduler,
+            scheduler: options.scheduler,
             pressure_limits,
             speculate: speculate && options.global_schedule,
         };
@@ -223,9 +225,39 @@ impl Job<'_> {
     }
 
     pub fn allocate(&mut self) -> Outcome {
-        let count = |flag: Flags| self.function.ops().filter(|op| op.flags.contains(flag)).count();
-        (self.report.spills, self.report.fills) = (count(Flags::SPILL), count(Flags::FILL));
+        let Shared { target, options, limits, .. } = *self.shared;
+        let Options { allocator, spill, liveness, order, .. } = *options;
+        let changed_blocks =
+            if order == Order::Before { ChangedBlocks::Fit } else { ChangedBlocks::Unschedule };
+        let own = regalloc::Options { allocator, spill, liveness, limits, changed_blocks };
+        let own = if order == Order::Integrated { own.integrated() } else { own };
+        let stats = regalloc::allocate(&mut self.function, target, &own)
+            .map_err(|error| self.learn(error))?;
+        self.changed = if order == Order::Both { stats.shortened.clone() } else { Vec::new() };
+        self.report.allocation = stats;
         Ok(())
+    }
+
+    /// Makes the plan more modest, if it was the plan that left too few registers.
+    fn learn(&mut self, error: regalloc::Error) -> Setback {
+        let lessons = &mut self.lessons;
+        let is_new = match error {
+            regalloc::Error::Kernel { block, .. } => {
+                lessons.crowded.push(block);
+                lessons.crowded.iter().filter(|&&known| known == block).count() < 8
+            }
+            regalloc::Error::Speculation { .. } => {
+                !std::mem::replace(&mut lessons.no_speculation, true)
+            }
+            regalloc::Error::LargeFrame { .. } => {
+                !std::mem::replace(&mut lessons.large_frame, true)
+            }
+            regalloc::Error::TooFewRegisters { .. } => {
+                !std::mem::replace(&mut lessons.no_pipelining, true)
+            }
+            regalloc::Error::NoInstruction { .. } => false,
+        };
+        if is_new { Setback::Retry } else { self.refuse(0, error) }
     }
 
     pub fn reschedule(&mut self) -> Outcome {

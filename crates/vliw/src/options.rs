@@ -1,9 +1,10 @@
 //! What a user can choose. Each option has one name, on the command line and in [`Options::set`].
 
 use crate::Error;
-use std::sync::Arc;
+use strum::IntoEnumIterator;
 use vliw_ir::MachineNames;
 use vliw_liveness::Mode;
+use vliw_regalloc::{ALLOCATORS, Allocator, Spill};
 use vliw_sched::{ListScheduler, Scheduler};
 use vliw_target::Target;
 
@@ -15,12 +16,16 @@ pub enum Order {
     /// Schedule, allocate, then fit spill code into the wide instructions.
     Before,
     After,
+    /// Schedule, and give each value the first free register, block by block.
+    Integrated,
 }
 
 #[derive(Clone)]
 pub struct Options {
     pub order: Order,
-    pub scheduler: Arc<dyn Scheduler>,
+    pub scheduler: &'static dyn Scheduler,
+    pub allocator: &'static dyn Allocator,
+    pub spill: Spill,
     pub liveness: Mode,
     pub if_convert: bool,
     pub pipeline: bool,
@@ -42,7 +47,9 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             order: Order::Both,
-            scheduler: Arc::new(ListScheduler),
+            scheduler: &ListScheduler,
+            allocator: ALLOCATORS[0],
+            spill: Spill::default(),
             liveness: Mode::Partition,
             if_convert: true,
             pipeline: true,
@@ -58,8 +65,12 @@ impl Default for Options {
 }
 
 const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
-const ORDERS: [(&str, Order); 3] =
-    [("both", Order::Both), ("before", Order::Before), ("after", Order::After)];
+const ORDERS: [(&str, Order); 4] = [
+    ("both", Order::Both),
+    ("before", Order::Before),
+    ("after", Order::After),
+    ("integrated", Order::Integrated),
+];
 const LIVENESS: [(&str, Mode); 4] = [
     ("partition", Mode::Partition),
     ("first-def-exact", Mode::FirstDefExact),
@@ -67,9 +78,10 @@ const LIVENESS: [(&str, Mode); 4] = [
     ("plain", Mode::Plain),
 ];
 
-fn choose<T: Clone>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, Error> {
-    let known = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
-    let found = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1.clone());
+fn choose<T: Clone>(what: &str, name: &str, choices: &[(impl AsRef<str>, T)]) -> Result<T, Error> {
+    let known = || choices.iter().map(|choice| choice.0.as_ref()).collect::<Vec<_>>().join(", ");
+    let found =
+        choices.iter().find(|choice| choice.0.as_ref() == name).map(|choice| choice.1.clone());
     found.ok_or_else(|| {
         Error::Usage(format!("`{name}` is not a value of --{what}; the values are {}", known()))
     })
@@ -80,6 +92,16 @@ impl Options {
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         match name {
             "order" => self.order = choose(name, value, &ORDERS)?,
+            "allocator" => {
+                self.allocator = choose(name, value, &ALLOCATORS.map(|one| (one.name(), one)))?
+            }
+            "spill" => {
+                self.spill = choose(
+                    name,
+                    value,
+                    &Vec::from_iter(Spill::iter().map(|one| (one.to_string(), one))),
+                )?
+            }
             "liveness" => self.liveness = choose(name, value, &LIVENESS)?,
             "if-convert" => self.if_convert = choose(name, value, &SWITCH)?,
             "pipeline" => self.pipeline = choose(name, value, &SWITCH)?,

@@ -126,9 +126,15 @@ pub struct Build {
 #[derive(Args)]
 #[command(next_help_heading = "Strategy (the first value is the default)")]
 struct Strategy {
-    /// When scheduling runs, relative to allocation: both, before, after
+    /// When scheduling runs, relative to allocation: both, before, after, integrated
     #[arg(long)]
     order: Option<String>,
+    /// The global register allocator: briggs, chaitin, pbqp
+    #[arg(long)]
+    allocator: Option<String>,
+    /// Where spill code goes: best, everywhere, local, region, split
+    #[arg(long)]
+    spill: Option<String>,
     /// What liveness knows of guards: partition, first-def-exact, first-def, plain
     #[arg(long, value_name = "MODE")]
     liveness: Option<String>,
@@ -158,6 +164,8 @@ impl Build {
         };
         let given = [
             ("order", own.order.as_slice()),
+            ("allocator", own.allocator.as_slice()),
+            ("spill", own.spill.as_slice()),
             ("liveness", own.liveness.as_slice()),
             ("if-convert", own.if_convert.as_slice()),
             ("pipeline", own.pipeline.as_slice()),
