@@ -1,3 +1,5 @@
 mod differential;
+mod division;
+mod files;
 mod loop_opts;
 mod support;

@@ -118,10 +118,29 @@ impl Numbering<'_> {
             (Type::I1, _, Some(0)) => (And, a, false),
             (Type::I1, Some(0), _) => (And, b, true),
             (Type::I1, _, Some(1)) => (Or, a, true),
-            _ => return None,
+            _ => return self.nested_select(expr),
         };
         let first = if negate { self.build(negation(expr, condition)) } else { condition };
         Some(expr.with(opcode, &[first, other]))
+    }
+
+    /// `p ? (q ? a : b) : b` is `p && q ? a : b`, which is one step shorter from `a` and `b`.
+    fn nested_select(&mut self, expr: Expr) -> Option<Expr> {
+        let [outer, a, b] = expr.args;
+        let (inner, shared, outer_negated) =
+            [(a, b, false), (b, a, true)].into_iter().find_map(|(arm, shared, negated)| {
+                let inner = self.made_by(Select, arm)?;
+                inner.args[1..].contains(&shared).then_some((*inner, shared, negated))
+            })?;
+        let inner_negated = inner.args[1] == shared;
+        let outer = if outer_negated { self.build(negation(expr, outer)) } else { outer };
+        let mut condition = inner.args[0];
+        if inner_negated {
+            // The inner condition need only be defined where the inner select ran.
+            condition = self.build(negation(inner, condition));
+        }
+        let both = self.build(Expr { ty: Type::I1, ..expr }.with(And, &[outer, condition]));
+        Some(expr.with(Select, &[both, inner.args[1 + usize::from(inner_negated)], shared]))
     }
 
     /// A conversion of a conversion.
