@@ -3,7 +3,9 @@
 //! are entered.
 
 use crate::LoopTree;
-use vliw_ir::{BlockId, EntitySet, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value};
+use vliw_ir::{
+    BlockId, EntitySet, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value,
+};
 
 /// The weights of an edge that leads to a trap, leaves a loop or enters one, against 1.
 const DOOMED: f32 = 0.001;
@@ -40,9 +42,13 @@ pub fn estimate_missing(function: &mut Function, loops: &LoopTree) {
                 below = below.or(Some(if op.opcode == Opcode::Trap { DOOMED } else { LEAVING }));
                 continue;
             };
-            let holds = op.guard.map_or(0.5, |Guard { value, negated }| {
-                if negated { 1.0 - truth[value] } else { truth[value] }
-            });
+            let holds =
+                op.guard.map_or(
+                    0.5,
+                    |Guard { value, negated }| {
+                        if negated { 1.0 - truth[value] } else { truth[value] }
+                    },
+                );
             let taken = match below {
                 None => 1.0,
                 Some(rest) if here.min(rest) < 1.0 && here != rest => here / (here + rest),

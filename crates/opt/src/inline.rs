@@ -1,11 +1,10 @@
 //! Inlining, callees first, of small functions and of private ones that are called once.
 
-use crate::basic_blocks::append_jump;
 use crate::{promote_slots, unused};
 use petgraph::graph::{DiGraph, NodeIndex};
 use vliw_ir::{
-    Access, BlockId, Edge, EntityRef, Function, Linkage, Module, Op, Opcode, Operand, Region,
-    SecondaryMap, SlotId, Symbol, Value,
+    Access, BlockId, Builder, Edge, EntityRef, Function, Linkage, Module, Op, Opcode, Operand,
+    Region, SecondaryMap, SlotId, Symbol, Value,
 };
 
 /// Sizes count operations. A function this small is inlined wherever it is called.
@@ -129,7 +128,12 @@ fn splice(caller: &mut Function, block: BlockId, call: &Op, callee: &Function) -
     callee.layout.iter().for_each(|&original| copies[original] = caller.add_block());
     let after = caller.add_block();
     caller.blocks[after].params = call.results.to_vec();
-    append_jump(caller, block, copies[callee.entry()], call.args[1..].to_vec());
+    let mut builder = Builder { line: call.line, ..Builder::new(caller) };
+    for (&param, &arg) in callee.blocks[callee.entry()].params.iter().zip(&call.args[1..]) {
+        builder.push(Opcode::Copy, callee.values[param].ty, &[arg]).results.push(value(param));
+    }
+    builder.jump(copies[callee.entry()], Vec::new());
+    builder.finish(block);
     for &original in &callee.layout {
         let mut copy = callee.blocks[original].clone();
         copy.params.iter_mut().for_each(|param| *param = value(*param));
@@ -151,6 +155,7 @@ fn splice(caller: &mut Function, block: BlockId, call: &Op, callee: &Function) -
         }
         caller.blocks[copies[original]] = copy;
     }
+    caller.blocks[copies[callee.entry()]].params.clear();
     after
 }
 

@@ -8,7 +8,8 @@ fn check(ty: Type, divisor: i64, dividends: &[i64]) {
     let Some(number) = divisor.signed().filter(|&number| number != 0) else { return };
     for opcode in [Opcode::SDiv, Opcode::UDiv, Opcode::SRem, Opcode::URem] {
         let body = format!("r = {}.{ty} n, {number}\nreturn r", opcode.name());
-        let mut function = parse(&format!("ssa func f(n: {ty}) -> {ty} {{\n{body}\n}}")).functions.remove(0);
+        let mut function =
+            parse(&format!("ssa func f(n: {ty}) -> {ty} {{\n{body}\n}}")).functions.remove(0);
         vliw_opt::clean_up(&mut function);
         assert!(function.ops().all(|op| !op.opcode.is_division()));
         for dividend in dividends.iter().map(|&dividend| Operand::int(ty, dividend)) {

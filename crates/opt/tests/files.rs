@@ -5,6 +5,7 @@
 //! | `; passes: a b` | what runs after `build_ssa` |
 //! | `; targets: a b` | the machines to try, if any pass asks one |
 //! | `; expect f: add=1 blocks=2` | counts in `f`: of an opcode, `blocks`, `params`, `guarded`, or ops whose text has `"word"` |
+//! | `; expect f on a: add=1` | the same, for one machine |
 //!
 //! Every public function must also return what it did before, for a grid of arguments.
 
@@ -46,9 +47,15 @@ fn count(module: &Module, function: &Function, what: &str) -> usize {
     let text = |op| vliw_ir::print_op(Some(module), function, op, None);
     match (what, what.strip_prefix('"')) {
         ("blocks", _) => function.layout.len(),
-        ("params", _) => function.layout[1..].iter().map(|&b| function.blocks[b].params.len()).sum(),
-        ("guarded", _) => function.ops().filter(|op| op.guard.is_some() && op.edges.is_empty()).count(),
-        (_, Some(word)) => function.ops().filter(|op| text(op).contains(word.trim_end_matches('"'))).count(),
+        ("params", _) => {
+            function.layout[1..].iter().map(|&b| function.blocks[b].params.len()).sum()
+        }
+        ("guarded", _) => {
+            function.ops().filter(|op| op.guard.is_some() && op.edges.is_empty()).count()
+        }
+        (_, Some(word)) => {
+            function.ops().filter(|op| text(op).contains(word.trim_end_matches('"'))).count()
+        }
         _ => {
             let opcode = what.parse().unwrap_or_else(|_| panic!("cannot count {what}"));
             function.ops().filter(|op| op.opcode == opcode).count()
@@ -57,11 +64,14 @@ fn count(module: &Module, function: &Function, what: &str) -> usize {
 }
 
 fn compare_runs(before: &Module, after: &Module) {
-    let is_public = |function: &&Function| before.symbols[function.symbol].linkage == Linkage::Public;
+    let is_public =
+        |function: &&Function| before.symbols[function.symbol].linkage == Linkage::Public;
     for function in before.functions.iter().filter(is_public) {
         let (name, mut finished) = (before.name(function.symbol), 0);
         for pair in 0..ARGUMENTS.len().pow(2) {
-            let argument = |n: usize| ARGUMENTS[(pair / ARGUMENTS.len().pow(n as u32 % 2) + n / 2) % ARGUMENTS.len()];
+            let argument = |n: usize| {
+                ARGUMENTS[(pair / ARGUMENTS.len().pow(n as u32 % 2) + n / 2) % ARGUMENTS.len()]
+            };
             let args: Vec<i64> = (0..function.param_types.len()).map(argument).collect();
             let options = RunOptions { step_limit: 10_000, ..RunOptions::call(name, &args) };
             if let Ok(outcome) = vliw_sim::interpret(before, &options) {
@@ -82,11 +92,20 @@ fn check_file(name: &str) {
         let (before, target) = (parse(&text), target(machine));
         let mut after = before.clone();
         let passes = directives(&text, "passes:").flat_map(str::split_whitespace);
-        ["build_ssa"].into_iter().chain(passes).for_each(|pass| run_pass(pass, &mut after, &target));
+        ["build_ssa"]
+            .into_iter()
+            .chain(passes)
+            .for_each(|pass| run_pass(pass, &mut after, &target));
         compare_runs(&before, &after);
         for (name, counts) in directives(&text, "expect ").filter_map(|line| line.split_once(':')) {
+            let (name, only_on) = name.split_once(" on ").unwrap_or((name, machine));
+            if only_on != machine {
+                continue;
+            }
             let function = after.function(name).unwrap();
-            for (what, expected) in counts.split_whitespace().filter_map(|pair| pair.split_once('=')) {
+            for (what, expected) in
+                counts.split_whitespace().filter_map(|pair| pair.split_once('='))
+            {
                 let found = count(&after, function, what).to_string();
                 assert_eq!(found, expected, "{what} in {name} for {machine}:\n{function}");
             }
