@@ -18,7 +18,7 @@ mod spill;
 mod webs;
 
 pub use colour::{
-    ALLOCATORS, Allocator, Briggs, Chaitin, Colouring, FirstFree, Problem, allocator,
+    ALLOCATORS, Allocator, Briggs, Chaitin, Colouring, FirstFree, Pbqp, Problem, allocator,
 };
 pub use error::Error;
 pub use graph::{Graph, Node, NodeData};

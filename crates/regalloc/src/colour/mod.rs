@@ -1,10 +1,12 @@
 //! The strategies that colour an interference graph.
 
 mod first_free;
+mod pbqp;
 mod select;
 mod simplify;
 
 pub use first_free::FirstFree;
+pub use pbqp::Pbqp;
 pub use simplify::{Briggs, Chaitin};
 
 use crate::{Graph, Node, Palette};
@@ -42,7 +44,7 @@ pub trait Allocator: Send + Sync {
 }
 
 /// The allocators that can be asked for by name, the default first.
-pub const ALLOCATORS: [&dyn Allocator; 2] = [&Briggs, &Chaitin];
+pub const ALLOCATORS: [&dyn Allocator; 3] = [&Briggs, &Chaitin, &Pbqp];
 
 pub fn allocator(name: &str) -> Option<&'static dyn Allocator> {
     ALLOCATORS.into_iter().find(|allocator| allocator.name() == name)
