@@ -194,6 +194,8 @@ impl Lowering<'_> {
         let pinned = op.edges.iter().fold(self.pins.held_in(block), |held, edge| {
             held | self.pins.held_on(block, edge.block)
         });
+        // Nothing follows a return, so a loop's pins are of no more use.
+        let pinned = if op.opcode == Opcode::Return { RegSet::default() } else { pinned };
         let free = (allowed(self.target, id, false) & allowed(self.target, instr, true)) - pinned;
         let handed_down = early.and_then(|before| {
             let at = self.function.blocks[before]
