@@ -96,6 +96,25 @@ impl Body {
         self.instances.get(&name).copied()
     }
 
+    /// Whether the back edge tests something that was loaded, in this iteration or an earlier one.
+    pub fn exit_depends_on_memory(&self) -> bool {
+        let key = |value: Value| {
+            self.instance(value).map_or(value, |instance| self.variables[instance.var].original)
+        };
+        let mut loaded = FxHashSet::default();
+        for op in self.ops.iter().chain(&self.ops) {
+            if op.access.is_some() || op.uses().any(|value| loaded.contains(&key(value))) {
+                loaded.extend(
+                    op.results
+                        .iter()
+                        .take(2 - usize::from(op.access.is_some()))
+                        .map(|&result| key(result)),
+                );
+            }
+        }
+        self.ops[self.back_edge()].guard.is_some_and(|guard| loaded.contains(&key(guard.value)))
+    }
+
     pub fn back_edge(&self) -> usize {
         self.ops.len() - 1
     }

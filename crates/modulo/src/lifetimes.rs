@@ -12,8 +12,8 @@ pub struct Lifetime {
     pub end: u32,
     /// The last cycle in which an operand names it.
     pub last_named: u32,
-    /// Whether an operation other than its first writer reads it in cycle `start + ii`.
-    pub meets_next: bool,
+    /// As `end`, if the next to be written in its register is its own next instance.
+    pub own_end: u32,
 }
 
 /// The lifetimes from operands alone. With `shares_cycles`, a register may be written in the cycle
@@ -47,6 +47,7 @@ pub fn lifetimes(
             }
             (life.end, life.last_named) =
                 (life.end.max(time + in_flight), life.last_named.max(time));
+            life.own_end = life.end;
         }
     }
     let after_read = u32::from(!shares_cycles || target.issue.order == Order::BySlot);
@@ -55,9 +56,8 @@ pub fn lifetimes(
             let (life, time) = (&mut all[instance.var], time + schedule.ii * instance.distance);
             let by_next_writer =
                 time == life.start + schedule.ii && at == first_writers[instance.var];
-            life.meets_next |= time == life.start + schedule.ii && !by_next_writer;
-            life.end =
-                life.end.max(time + if by_next_writer && !shares_cycles { 0 } else { after_read });
+            life.own_end = life.own_end.max(time + if by_next_writer { 0 } else { after_read });
+            life.end = life.end.max(time + after_read);
             life.last_named = life.last_named.max(time);
         }
     }

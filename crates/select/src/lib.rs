@@ -47,13 +47,14 @@ fn unsupported(what: impl Into<String>, line: u32) -> Unsupported {
 pub fn select(function: &mut Function, target: &Target, options: Options<'_>) -> Result<()> {
     vliw_cfg::remove_unreachable(function);
     vliw_loops::ensure_preheaders(function);
+    let stubs = leave_ssa::split_rare_exits(function);
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
     let promises = legalise::legalise(function, target, &order, options)?;
     counted::use_loop_counter(function, target);
     let bits = bits::remove_extensions(function, target, &order, &promises);
     cover::cover(function, target, &order, &bits, options.large_frame)?;
     tidy::tidy(function, target, options.limits);
-    leave_ssa::leave_ssa(function, target)?;
+    leave_ssa::leave_ssa(function, target, &stubs)?;
     chains::merge_chains(function);
     function.properties = Properties::WIDENED | Properties::SELECTED;
     Ok(())

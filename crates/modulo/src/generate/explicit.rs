@@ -153,15 +153,14 @@ impl Generator<'_> {
     fn epilogue(&mut self, exit: &Exit, pass: u32, position: usize, falls_out: bool) -> BlockId {
         let (plan, schedule) = (self.plan, &self.plan.schedule);
         let last = pass - schedule.stage(exit.at);
-        let mut is_later = vec![false; self.order.len()];
-        self.order[position + 1..].iter().for_each(|&at| is_later[at] = true);
-        let mut ops = Vec::new();
-        for iteration in (pass + 1).saturating_sub(schedule.stages())..=last {
-            let wanted = if iteration == last { exit.at } else { plan.body.back_edge() };
-            let is_pending =
-                |&at: &usize| (iteration + schedule.stage(at), is_later[at]) > (pass, false);
-            ops.extend((0..wanted).filter(is_pending).map(|at| self.instance(at, iteration)));
-        }
+        // Names are only free in the order of the schedule, so what is left keeps that order.
+        let ahead = (pass..last + schedule.stages())
+            .flat_map(|pass| self.order.iter().map(move |&at| (pass, at)));
+        let instances = ahead
+            .skip(position + 1)
+            .filter_map(|(pass, at)| Some((pass.checked_sub(schedule.stage(at))?, at)));
+        let owed = instances.filter(|&instance| instance < (last, exit.at));
+        let mut ops: Vec<Op> = owed.map(|(iteration, at)| self.instance(at, iteration)).collect();
         let copies: Vec<(Value, Value)> = exit
             .values
             .iter()

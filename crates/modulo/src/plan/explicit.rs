@@ -31,10 +31,12 @@ pub(super) fn expand(
         for instance in exit.values.iter().filter_map(|pair| body.instance(pair.1)) {
             let life = &mut lifetimes[instance.var];
             // An epilogue writes the newer instances before it reads this one.
-            life.end =
-                life.end.max(schedule.times[exit.at].max(life.start) + ii * instance.distance + 1);
+            life.own_end = life
+                .own_end
+                .max(schedule.times[exit.at].max(life.start) + ii * instance.distance + 1);
         }
     }
+    lifetimes.values_mut().for_each(|life| life.end = life.own_end);
     let needed = |var: Var| {
         (lifetimes[var].end - lifetimes[var].start)
             .div_ceil(ii)

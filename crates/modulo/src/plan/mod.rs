@@ -23,6 +23,9 @@ const EXACT_STEPS: u32 = 20_000;
 /// Intervals that are tried one by one before the search takes larger strides.
 const CLOSE_INTERVALS: u32 = 6;
 
+/// A loop that ends on what it finds is seldom long.
+const SEARCH_TRIPS: f32 = 6.0;
+
 pub enum Registers {
     Rotating(Rotation),
     Expanded(Expansion),
@@ -123,7 +126,12 @@ fn expected_trips(body: &Body) -> f32 {
             1.0 - exit.probability.unwrap_or(0.05)
         }
     };
-    1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4)
+    let trips = 1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4);
+    if body.exits.len() > 1 || body.exit_depends_on_memory() {
+        trips.min(SEARCH_TRIPS)
+    } else {
+        trips
+    }
 }
 
 /// For each file, the invariants and the values updated in place that the body names.
@@ -171,8 +179,13 @@ impl Planner<'_> {
 
     /// The estimated cycles of the whole loop.
     fn cycles(&self, ii: u32, stages: u32, form: Form) -> f32 {
-        let set_up = if form == Form::Rotating { 2.0 } else { 0.5 * stages.min(2) as f32 };
-        (self.trips + (stages - 1) as f32) * ii as f32 + set_up
+        let overhead = match form {
+            Form::Rotating => 2.0,
+            Form::Explicit { copies: 1 } => 0.5 * stages.min(2) as f32,
+            // Most copies leave by a branch that is not prepared, to a block that must jump on.
+            Form::Explicit { .. } => 1.5 + 1.5 * self.target.prepare_latency() as f32,
+        };
+        (self.trips + (stages - 1) as f32) * ii as f32 + overhead
     }
 
     fn no_gain(&self, pipelined: f32) -> Declined {

@@ -7,7 +7,7 @@ use crate::lifetimes::{Lifetime, lifetimes, max_live};
 use crate::schedule::Schedule;
 use crate::{Declined, Pipelined, ring};
 use vliw_ir::{EntityRef, FileId, Op, SecondaryMap, Type};
-use vliw_target::{File, Order, Request, Role, Target};
+use vliw_target::{File, Request, Role, Target};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Home {
@@ -126,9 +126,7 @@ pub(super) fn allocate(
             body.variables.iter().filter(|(_, variable)| planner.file_of(variable.original) == id)
         {
             let life = lifetimes[var];
-            let in_one_pass = life.last_named <= life.start + ii
-                && life.end <= life.start + ii + 1
-                && !(life.meets_next && target.issue.order == Order::BySlot);
+            let in_one_pass = life.own_end <= life.start + ii;
             let has_cheap_room =
                 file.rotation.is_none() || fixed < cheap_static_registers(target, file);
             match crosses_boundary(body, var) {

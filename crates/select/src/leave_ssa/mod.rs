@@ -14,13 +14,13 @@ use vliw_cfg::EdgeRef;
 use vliw_ir::{BlockId, Function, Guard, Op, Operand, SecondaryMap, Value};
 use vliw_target::Target;
 
-/// An exit that is rarer than this gets a block for its copies.
-const RARE: f32 = 0.35;
+/// An exit that is rarer than this, or a little more for each argument, gets a block for its copies.
+const RARE: f32 = 0.28;
 
 type Copies = SmallVec<[(Value, Value); 4]>;
 
-pub fn leave_ssa(function: &mut Function, target: &Target) -> Result<()> {
-    let stubs = split_rare_exits(function);
+/// `stubs` are the blocks that [`split_rare_exits`] added.
+pub fn leave_ssa(function: &mut Function, target: &Target, stubs: &[BlockId]) -> Result<()> {
     let mut carriers = SecondaryMap::<Value, Value>::new();
     for block in function.layout.clone() {
         for param in function.blocks[block].params.clone() {
@@ -38,12 +38,12 @@ pub fn leave_ssa(function: &mut Function, target: &Target) -> Result<()> {
         function.blocks[block].ops = std::mem::take(&mut copied[block]);
         function.blocks[block].params.clear();
     }
-    bypass_empty(function, &stubs);
+    bypass_empty(function, stubs);
     Ok(())
 }
 
 /// The copies of an edge stand before its jump, so they run on the other path too.
-fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
+pub fn split_rare_exits(function: &mut Function) -> Vec<BlockId> {
     let mut rare: Vec<EdgeRef> = Vec::new();
     for &block in &function.layout {
         let body = &function.blocks[block];
@@ -51,7 +51,9 @@ fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
         rare.extend(vliw_cfg::edges(function, block).filter_map(|(at, edge)| {
             let is_rare = is_loop
                 || (body.ops[at.op].guard.is_some()
-                    && edge.probability.is_some_and(|chance| chance < RARE));
+                    && edge.probability.is_some_and(|chance| {
+                        chance < RARE + 0.02 * edge.args.len().min(10) as f32
+                    }));
             (is_rare && edge.block != block && !edge.args.is_empty()).then_some(at)
         }));
     }
@@ -64,7 +66,7 @@ fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
             None => follower[at.block] = Some(stub),
             Some(_) => cold.push(stub),
         }
-        stubs.push((at.block, stub));
+        stubs.push(stub);
     }
     function.layout = layout
         .into_iter()
@@ -75,9 +77,9 @@ fn split_rare_exits(function: &mut Function) -> Vec<(BlockId, BlockId)> {
 }
 
 /// Takes out again the blocks that got no copy.
-fn bypass_empty(function: &mut Function, stubs: &[(BlockId, BlockId)]) {
+fn bypass_empty(function: &mut Function, stubs: &[BlockId]) {
     let mut bypass = SecondaryMap::<BlockId, Option<BlockId>>::new();
-    for &(_, stub) in stubs {
+    for &stub in stubs {
         if let [jump] = &function.blocks[stub].ops[..] {
             bypass[stub] = Some(jump.edges[0].block);
         }

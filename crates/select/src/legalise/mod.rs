@@ -17,7 +17,8 @@ use crate::{Options, Result, unsupported};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_ir::{
-    BlockId, Builder, EntitySet, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value, eval,
+    BlockId, Builder, EntitySet, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type,
+    Value, eval,
 };
 use vliw_target::expr::Expr;
 use vliw_target::{Instr, Staging, Target};

@@ -70,11 +70,15 @@ impl Legaliser<'_> {
 
     /// Logic takes no guard, so one that protects its operands becomes a term of its own.
     fn guarded_logic(&mut self, opcode: Opcode, a: Operand, b: Operand) -> Result<Option<Operand>> {
-        let is_partial = |operand: Operand| operand.value().is_some_and(|value| self.partial.contains(value));
-        let Some(guard) = self.b.guard.filter(|_| is_partial(a) || is_partial(b)) else { return Ok(None) };
+        let is_partial =
+            |operand: Operand| operand.value().is_some_and(|value| self.partial.contains(value));
+        let Some(guard) = self.b.guard.filter(|_| is_partial(a) || is_partial(b)) else {
+            return Ok(None);
+        };
         let bit = Type::I1;
         self.unguarded(|this| {
-            let reached = this.binary(Xor, bit, guard.value.into(), Operand::bool(guard.negated))?;
+            let reached =
+                this.binary(Xor, bit, guard.value.into(), Operand::bool(guard.negated))?;
             let first = this.binary(And, bit, reached, a)?;
             if opcode == And {
                 return this.binary(And, bit, first, b).map(Some);

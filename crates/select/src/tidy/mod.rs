@@ -3,7 +3,7 @@
 mod hoist;
 mod post_increment;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, EntitySet, Flags, Function, Op, Operand, SecondaryMap, Value};
 use vliw_target::Target;
@@ -101,8 +101,13 @@ fn merge_repeats(function: &mut Function, target: &Target, blocks: &[BlockId]) {
         let mut known =
             FxHashMap::<(_, SmallVec<[Operand; 3]>, _, _, Flags), SmallVec<[Value; 2]>>::default();
         let mut ops = std::mem::take(&mut function.blocks[block].ops);
-        let overwritten: SmallVec<[Value; 8]> = ops.iter().filter_map(|op| op.otherwise).collect();
-        let overwritten: rustc_hash::FxHashSet<Value> = overwritten.into_iter().collect();
+        let passed = ops
+            .iter()
+            .flat_map(|op| &op.edges)
+            .flat_map(|edge| &edge.args)
+            .filter_map(|arg| arg.value());
+        let overwritten: FxHashSet<Value> =
+            ops.iter().filter_map(|op| op.otherwise).chain(passed).collect();
         ops.retain_mut(|op| {
             op.map_uses(|value| replaced[value].unwrap_or(value));
             if op.opcode == vliw_ir::Opcode::Call {
