@@ -32,11 +32,7 @@ impl Evolution {
         if let Some(known) = self.trip_counts.get(&id) {
             return known.clone();
         }
-        let has_one_exit = self.loops.exits(&self.cfg, id).take(2).count() == 1;
-        let trips = if has_one_exit { self.latch_trips(function, id) } else { None };
-        let leaves = |op: &Op| matches!(op.opcode, Opcode::Return | Opcode::Trap);
-        let mut ops = self.loops.blocks(id).iter().flat_map(|&block| &function.blocks[block].ops);
-        let trips = trips.filter(|_| !ops.any(leaves));
+        let trips = self.latch_trips(function, id).filter(|_| self.has_one_exit(function, id));
         self.trip_counts.insert(id, trips.clone());
         trips
     }
@@ -62,6 +58,33 @@ impl Evolution {
         };
         let count = (repeats + 1).wrapped(self.word);
         Some(Trips { most: self.most_trips(&count, facts), count })
+    }
+
+    /// The trips of a loop that goes on while `i < n`, with a step that is not a constant. They hold
+    /// only if that step, which is returned too, is positive.
+    pub fn trips_if_ascending(&mut self, function: &Function, id: LoopId) -> Option<(Trips, Polynomial)> {
+        let [latch] = *self.loops.latches(id) else { return None };
+        let relation = self.relation(self.repeat_guard(function, id, latch)?)?;
+        let relation = if relation.is_greater() { relation.swapped() } else { relation };
+        let [moving, limit] = relation.args.map(|arg| self.induction(arg, View::Signed, latch, id));
+        let (Induction { start, step }, limit) = (moving?, limit.filter(|limit| limit.step.is_zero())?.start);
+        // Numbers this small leave no room for wrapping.
+        let small = Interval::of(Type::Int(self.word.bits() as u8 - 4), true);
+        let are_small = [&start, &step, &limit].iter().all(|form| self.bounds(form, &Facts::default()).is_within(small));
+        if relation.opcode != Opcode::Slt || !are_small || !self.has_one_exit(function, id) {
+            return None;
+        }
+        let mut apply = |opcode, a, b| Polynomial::from(self.intern(Atom::Apply(opcode, a, b)));
+        let stride = apply(Opcode::SMax, step.clone(), 1.into());
+        let distance = &apply(Opcode::SMax, &limit - &start, 0.into()) + &stride + -1;
+        let count = apply(Opcode::UDiv, distance, stride) + 1;
+        Some((Trips { most: self.most_trips(&count, &Facts::default()), count }, step))
+    }
+
+    fn has_one_exit(&self, function: &Function, id: LoopId) -> bool {
+        let leaves = |op: &Op| matches!(op.opcode, Opcode::Return | Opcode::Trap);
+        let mut ops = self.loops.blocks(id).iter().flat_map(|&block| &function.blocks[block].ops);
+        self.loops.exits(&self.cfg, id).take(2).count() == 1 && !ops.any(leaves)
     }
 
     /// With a 64-bit word, a negative count is more trips than any machine will make.

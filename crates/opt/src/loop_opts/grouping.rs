@@ -53,7 +53,7 @@ impl Grouping {
             .intern(Atom::Apply(Opcode::And, count.clone(), i64::from(factor - 1).into()))
             .into();
         let (blocks, entry) = (evolution.loops.blocks(id).to_vec(), evolution.preheader(id)?);
-        tests.push((count.clone(), i64::from(least).into()));
+        tests.push(Test(Opcode::Ult, count.clone(), i64::from(least).into()));
         let declined = any_fails(expander, id, &tests)?;
         let counts = [count, &groups, &odd].map(|form| expander.value_before(id, form));
         Some(Grouping { factor, blocks, entry, counts, declined })
@@ -73,7 +73,9 @@ impl Grouping {
     ) {
         let (header, latch, word) = (self.blocks[0], self.latch(), function.pointer);
         let [all, groups, odd] = self.counts;
-        let with = |args: &[Operand], count: Operand| [args, &[count]].concat();
+        // A nest keeps its own exit test, since its count may be valid only if the tests pass.
+let recounts = header == latch;
+let with = |args: &[Operand], count: Operand| args.iter().copied().chain(recounts.then_some(count)).collect();
         let nexts = new.names.operands(&back_edge(function, latch).args);
         let after = function.add_block();
         let repeat = 1.0 - 1.0 / (odds.trips / self.factor as f32).max(1.0);
@@ -93,12 +95,16 @@ impl Grouping {
         builder.finish(after);
         append_jump(function, after, exit.block, exit.args.clone());
 
-        let back = back_edge(function, latch).clone();
-        let length = function.blocks[latch].ops.len();
-        function.blocks[latch].ops.truncate(length - 2);
-        let repeat = if odds.declined < 0.25 { 0.5 } else { back.probability.unwrap_or(0.9) };
-        count_down(function, (header, latch), back.args, repeat);
-        append_jump(function, latch, exit.block, exit.args);
+        let back = back_edge(function, latch);
+        let repeat = back.probability.filter(|_| odds.declined >= 0.25).unwrap_or(0.5);
+        back.probability = Some(repeat);
+        if recounts {
+            let args = std::mem::take(&mut back.args);
+            let length = function.blocks[latch].ops.len();
+            function.blocks[latch].ops.truncate(length - 2);
+            count_down(function, (header, latch), args, repeat);
+            append_jump(function, latch, exit.block, exit.args);
+        }
 
         let firsts = std::mem::take(&mut last_edge(function, self.entry).args);
         function.blocks[self.entry].ops.pop();
@@ -106,7 +112,7 @@ impl Grouping {
         builder.jump_if(Guard::when(self.declined), header, with(&firsts, all)).edges[0]
             .probability = Some(odds.declined);
         builder.finish(self.entry);
-        append_jump(function, self.entry, new.header, with(&firsts, groups));
+        append_jump(function, self.entry, new.header, [firsts, vec![groups]].concat());
     }
 }
 

@@ -24,8 +24,9 @@ pub struct Group {
     pub stores: bool,
 }
 
-/// It fails when the first word is below the second, unsigned.
-pub type Test = (Polynomial, Polynomial);
+/// A compare of two words that is true when the test fails.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Test(pub Opcode, pub Polynomial, pub Polynomial);
 
 pub enum Verdict {
     Apart,
@@ -80,12 +81,13 @@ impl Group {
         let levels: Vec<_> = inner.chain([level]).collect();
         levels
             .into_iter()
-            .try_fold(self.extent.clone(), |extent, id| extent.swept(function, evolution, id))
+            .try_fold(self.extent.clone(), |extent, id| { let trips = evolution.trips(function, id); extent.swept(evolution, id, trips.as_ref().map(|trips| &trips.count)) })
     }
 }
 
 impl Extent {
-    fn swept(self, function: &Function, evolution: &mut Evolution, id: LoopId) -> Option<Extent> {
+    /// What it covers in all the `trips` of a loop.
+pub fn swept(self, evolution: &mut Evolution, id: LoopId, trips: Option<&Polynomial>) -> Option<Extent> {
         let (even, irregular) = evolution.split(&self.low, id);
         let table = evolution.bounds(&irregular, &Facts::default());
         if table.most - table.least >= WIDEST_TABLE || !evolution.is_invariant(&self.length, id) {
@@ -96,7 +98,7 @@ impl Extent {
         if even.step.is_zero() {
             return Some(Extent { low, length });
         }
-        let span = even.step.times(&(evolution.trips(function, id)?.count + -1))?;
+        let span = even.step.times(&(trips?.clone() + -1))?;
         let step = evolution.bounds(&even.step, &Facts::default());
         let back = match (step.least >= 0, step.most <= 0) {
             (true, _) => Polynomial::default(),
@@ -117,7 +119,7 @@ impl Extent {
             return Some(Verdict::Apart);
         }
         let distance = &(&other.low - &self.low) + &other.length + -1;
-        let test = (distance.wrapped(word), (&self.length + &other.length + -1).wrapped(word));
+        let test = Test(Opcode::Ult, distance.wrapped(word), (&self.length + &other.length + -1).wrapped(word));
         gaps.iter().any(|gap| gap.most >= 0).then_some(Verdict::Depends(test))
     }
 }
@@ -169,9 +171,9 @@ pub fn any_fails(expander: &mut Expander, id: LoopId, tests: &[Test]) -> Option<
     expander.before(id, |expander, site| {
         let word = expander.evolution.word;
         let mut failures = std::collections::VecDeque::new();
-        for (a, b) in tests {
+        for Test(relation, a, b) in tests {
             let args = [a, b].map(|form| expander.value(site, form));
-            failures.push_back(expander.emit(site, Opcode::Ult, word, &args));
+            failures.push_back(expander.emit(site, *relation, word, &args));
         }
         while failures.len() > 1 {
             let args = [failures.pop_front()?.into(), failures.pop_front()?.into()];

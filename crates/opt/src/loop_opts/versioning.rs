@@ -161,7 +161,7 @@ fn hoist(
             break;
         };
         let widen = |(Pair(a, b, _), test): (&Pair, &Test)| {
-            if evolution.is_invariant(&test.0, level) && evolution.is_invariant(&test.1, level) {
+            if evolution.is_invariant(&test.1, level) && evolution.is_invariant(&test.2, level) {
                 return Some(test.clone());
             }
             let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));

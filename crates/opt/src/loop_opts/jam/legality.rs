@@ -1,17 +1,19 @@
 //! Shows that jamming keeps every dependence through memory, given some tests on entry.
 //!
 //! Jamming moves an access of a later outer trip above those of earlier trips that stand in a later
-//! block of the nest, or in a later trip of the inner loop. No such pair may overlap.
+//! block of the nest, or in a later trip of the same inner loop. No such pair may overlap.
 
 use super::LARGEST_FACTOR;
 use super::nest::Nest;
-use crate::loop_opts::overlap::{Bits, Group, Test, Verdict, groups};
+use crate::loop_opts::overlap::{Bits, Extent, Group, Test, Verdict, groups};
 use crate::loop_opts::references::{Reference, near, references};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use vliw_ir::{Access, Affine, Function, Op, OpId, Opcode};
-use vliw_loops::{Atom, Evolution, Polynomial};
+use vliw_loops::{Atom, Evolution, Facts, Induction, Polynomial, Trips};
 
-const MOST_TESTS: usize = 12;
+const MOST_TESTS: usize = 28;
+/// Rows that are a constant apart and hold fewer elements than this are taken to interleave.
 const SHORTEST_ROW: u64 = 8;
 
 pub struct Proof {
@@ -19,125 +21,57 @@ pub struct Proof {
     pub references: Vec<Reference>,
     pub tests: Vec<Test>,
     ids: FxHashMap<OpId, usize>,
-    /// Groups that cover different bytes on each outer trip, with a bit for each copy.
-    rows: Vec<(Vec<usize>, Vec<u16>)>,
+    arrays: Vec<Array>,
+}
+
+/// Groups in one object, of which each outer trip has a row to itself.
+struct Array {
+    pitch: Polynomial,
+    groups: Vec<usize>,
+    members: Vec<usize>,
+    /// One for each copy.
+    bits: Vec<u16>,
+}
+
+struct Prover<'a> {
+    function: &'a Function,
+    evolution: &'a mut Evolution,
+    nest: &'a Nest,
+    groups: &'a [Group],
+    proof: Proof,
 }
 
 impl Proof {
-    pub fn new(
-        function: &Function,
-        evolution: &mut Evolution,
-        nest: &Nest,
-        bits: &mut Bits,
-    ) -> Option<Proof> {
-        let references = nest.blocks.map(|block| references(function, evolution, block)).concat();
-        let ids = references
-            .iter()
-            .zip(0..)
-            .map(|(own, index)| (function.blocks[own.block].ops[own.position].id, index))
-            .collect();
-        let groups = groups(&references);
-        let mut proof = Proof { references, tests: Vec::new(), ids, rows: Vec::new() };
+    pub fn new(function: &Function, evolution: &mut Evolution, nest: &Nest, trips: &Trips, bits: &mut Bits) -> Option<Proof> {
+        let blocks = evolution.loops.blocks(nest.id).to_vec();
+        let references: Vec<_> = blocks.into_iter().flat_map(|block| references(function, evolution, block)).collect();
+        let ids = references.iter().map(|own| function.blocks[own.block].ops[own.position].id).zip(0..).collect();
+        let groups = &groups(&references);
+        let proof = Proof { references, tests: Vec::new(), ids, arrays: Vec::new() };
+        let mut prover = Prover { function, evolution, nest, groups, proof };
         let mut apart = Vec::new();
         for (a, b) in (0..groups.len()).flat_map(|b| (0..=b).map(move |a| (a, b))) {
-            let (first, second) = (&groups[a], &groups[b]);
-            let keeps_order = first.block == second.block && first.block != nest.blocks[1];
-            if keeps_order
-                || !first.conflicts(second, &proof.references)
-                || proof.keeps_distances(evolution, nest, first, second)
-            {
+            if !prover.may_swap(&groups[a], &groups[b]) {
                 continue;
             }
-            if a == b {
-                proof.separate_rows(function, evolution, nest, first)?;
-                continue;
+            if a == b || groups[a].shares_object(&groups[b]) {
+                prover.put_in_array(a, b)?;
+            } else {
+                prover.separate(&groups[a], &groups[b], trips)?;
+                apart.push((a, b));
             }
-            let [x, y] =
-                [first, second].map(|group| group.extent_in(function, evolution, nest.outer));
-            if let Verdict::Depends(test) = x?.compare(&y?, evolution, &Default::default())? {
-                proof.tests.push(Some(test).filter(|_| !first.shares_object(second))?);
-            }
-            apart.push((a, b));
         }
-        bits.mark(&mut proof.references, &groups, &apart)?;
+        (0..prover.proof.arrays.len()).try_for_each(|array| prover.separate_rows(array))?;
+        let mut proof = prover.proof;
+        bits.mark(&mut proof.references, groups, &apart)?;
+        proof.tests.sort_unstable();
+        proof.tests.dedup();
         (proof.tests.len() <= MOST_TESTS).then_some(proof)
     }
 
-    /// Whether the addresses are constants apart in both loops, and no overlapping pair is swapped.
-    /// `first` does not stand after `second`.
-    fn keeps_distances(
-        &self,
-        evolution: &mut Evolution,
-        nest: &Nest,
-        first: &Group,
-        second: &Group,
-    ) -> bool {
-        let (inner, irregular) = evolution.split(&first.extent.low, nest.id);
-        let (outer, loose) = evolution.split(&inner.start, nest.outer);
-        let steps = [&inner.step, &outer.step].map(|step| near(step.as_constant()?));
-        let ([Some(stride), Some(pitch)], true) = (steps, irregular.is_zero() && loose.is_zero())
-        else {
-            return false;
-        };
-        let placed = |index: usize, copy: u32| {
-            let own = &self.references[index];
-            let offset = own.form.constant.wrapping_sub(first.extent.low.constant);
-            let offset = near(offset.wrapping_add(i64::from(pitch) * i64::from(copy)))?;
-            Some(Access {
-                affine: Some(Affine { base: 0, offset, stride: Some(stride) }),
-                ..own.access
-            })
-        };
-        let pairs = first.members.iter().flat_map(|&a| second.members.iter().map(move |&b| (a, b)));
-        let mut pairs = pairs.filter(|&(a, b)| self.references[a].conflicts(&self.references[b]));
-        let is_kept = |moved: usize, passed: usize, copy: u32| {
-            let distance = placed(moved, copy)
-                .zip(placed(passed, 0))
-                .map(|(moved, passed)| moved.first_overlap(&passed, 1));
-            distance.is_some_and(|distance| {
-                distance
-                    .is_none_or(|trips| stride != 0 && u64::from(trips) >= nest.inner_trips.most)
-            })
-        };
-        first.extent.low.is_parallel(&second.extent.low)
-            && pairs.all(|(a, b)| {
-                (1..LARGEST_FACTOR).all(|copy| {
-                    is_kept(a, b, copy) && (first.block != second.block || is_kept(b, a, copy))
-                })
-            })
-    }
-
-    /// Adds the test that each outer trip moves the group on by at least what it covers.
-    fn separate_rows(
-        &mut self,
-        function: &Function,
-        evolution: &mut Evolution,
-        nest: &Nest,
-        group: &Group,
-    ) -> Option<()> {
-        let row = group.extent_in(function, evolution, nest.id)?;
-        let (outer, irregular) = evolution.split(&row.low, nest.outer);
-        let is_even = irregular.is_zero()
-            && !outer.step.is_zero()
-            && evolution.is_invariant(&row.length, nest.outer);
-        let pitch: Polynomial =
-            evolution.intern(Atom::Apply(Opcode::SMax, outer.step.clone(), -&outer.step)).into();
-        let slack = evolution
-            .bounds(&(&outer.step - &row.length).wrapped(evolution.word), &Default::default());
-        self.tests.extend((slack.least < 0).then_some((pitch, row.length)));
-        self.rows.push((group.members.clone(), Vec::new()));
-        // Where the pitch is only a few elements, as for the columns of a matrix, the test would fail.
-        let stride = evolution.split(&group.extent.low, nest.id).0.step.as_constant();
-        let is_tight = |pitch: i64| {
-            stride.is_none_or(|stride| pitch.unsigned_abs() / SHORTEST_ROW < stride.unsigned_abs())
-        };
-        (is_even && (slack.least >= 0 || !outer.step.as_constant().is_some_and(is_tight)))
-            .then_some(())
-    }
-
     pub fn mark_rows(&mut self, factor: u32, bits: &mut Bits) -> Option<()> {
-        for (_, own) in &mut self.rows {
-            *own = (0..factor).map(|_| bits.take()).collect::<Option<_>>()?;
+        for array in &mut self.arrays {
+            array.bits = (0..factor).map(|_| bits.take()).collect::<Option<_>>()?;
         }
         Some(())
     }
@@ -148,12 +82,112 @@ impl Proof {
         for op in &mut ops {
             let Some(index) = self.ids.get(&op.id) else { continue };
             let mut access = Access { affine: None, ..self.references[*index].access };
-            for (_, bits) in self.rows.iter().filter(|(members, _)| members.contains(index)) {
+            for Array { bits, .. } in self.arrays.iter().filter(|array| array.members.contains(index)) {
                 access.group |= bits[copy];
                 access.apart |= bits.iter().sum::<u16>() - bits[copy];
             }
             op.access = Some(access);
         }
         ops
+    }
+}
+
+impl Prover<'_> {
+    /// How a group moves in its inner loop, if it is in one, and then in the outer loop.
+    fn movement(&mut self, group: &Group) -> Option<[Polynomial; 2]> {
+        let still = (Induction { start: group.extent.low.clone(), step: 0.into() }, Polynomial::default());
+        let inner = self.nest.inners.iter().find(|inner| inner.block == group.block);
+        let (inner, irregular) = inner.map_or(still, |inner| self.evolution.split(&group.extent.low, inner.id));
+        let (outer, loose) = self.evolution.split(&inner.start, self.nest.id);
+        (irregular.is_zero() && loose.is_zero()).then_some([inner.step, outer.step])
+    }
+
+    /// Whether jamming may swap two accesses that overlap. `first` does not stand after `second`.
+    fn may_swap(&mut self, first: &Group, second: &Group) -> bool {
+        let inner = self.nest.inners.iter().find(|inner| inner.block == first.block);
+        if (first.block == second.block && inner.is_none()) || !first.conflicts(second, &self.proof.references) {
+            return false;
+        }
+        let steps = self.movement(first).filter(|_| first.extent.low.is_parallel(&second.extent.low));
+        let Some([Some(stride), Some(pitch)]) = steps.map(|steps| steps.map(|step| near(step.as_constant()?))) else {
+            return true;
+        };
+        let references = &self.proof.references;
+        let placed = |index: usize, copy: u32| {
+            let offset = references[index].form.constant.wrapping_sub(first.extent.low.constant);
+            let offset = near(offset.wrapping_add(i64::from(pitch) * i64::from(copy)))?;
+            Some(Access { affine: Some(Affine { base: 0, offset, stride: Some(stride) }), ..references[index].access })
+        };
+        let most = inner.filter(|_| stride != 0).map_or(u64::MAX, |inner| inner.trips.most);
+        let meets = |moved: usize, passed: usize, copy: u32| {
+            let Some((moved, passed)) = placed(moved, copy).zip(placed(passed, 0)) else { return true };
+            moved.first_overlap(&passed, 1).is_some_and(|trips| u64::from(trips) < most)
+        };
+        let pairs = first.members.iter().flat_map(|&a| second.members.iter().map(move |&b| (a, b)));
+        pairs.filter(|&(a, b)| references[a].conflicts(&references[b])).any(|(a, b)| {
+            (1..LARGEST_FACTOR).any(|copy| meets(a, b, copy) || (first.block == second.block && meets(b, a, copy)))
+        })
+    }
+
+    /// What a group covers in one outer trip.
+    fn row(&mut self, group: &Group) -> Option<Extent> {
+        match self.nest.inners.iter().find(|inner| inner.block == group.block) {
+            Some(inner) => group.extent_in(self.function, self.evolution, inner.id),
+            None => Some(group.extent.clone()),
+        }
+    }
+
+    /// Adds the test that two groups are apart in the whole nest.
+    fn separate(&mut self, a: &Group, b: &Group, trips: &Trips) -> Option<()> {
+        let [a, b] = [a, b].map(|group| self.row(group)?.swept(self.evolution, self.nest.id, Some(&trips.count)));
+        if let Verdict::Depends(test) = a?.compare(&b?, self.evolution, &Facts::default())? {
+            self.proof.tests.push(test);
+        }
+        Some(())
+    }
+
+    fn put_in_array(&mut self, a: usize, b: usize) -> Option<()> {
+        let groups = self.groups;
+        let [[stride, pitch], [_, other]] = [self.movement(&groups[a])?, self.movement(&groups[b])?];
+        let is_tight = |pitch: i64| stride.as_constant().is_none_or(|stride| pitch.unsigned_abs() / SHORTEST_ROW < stride.unsigned_abs().max(1));
+        if pitch != other || pitch.as_constant().is_some_and(is_tight) {
+            return None;
+        }
+        let arrays = &mut self.proof.arrays;
+        let known = arrays.iter().position(|array| array.pitch == pitch && groups[array.groups[0]].shares_object(&groups[a]));
+        let array = match known {
+            Some(index) => &mut arrays[index],
+            None => arrays.push_mut(Array { pitch, groups: Vec::new(), members: Vec::new(), bits: Vec::new() }),
+        };
+        for group in [a, b] {
+            if !array.groups.contains(&group) {
+                array.groups.push(group);
+                array.members.extend(&groups[group].members);
+            }
+        }
+        Some(())
+    }
+
+    /// Adds the tests that the pitch is at least the span from any group's start to any group's end.
+    fn separate_rows(&mut self, array: usize) -> Option<()> {
+        let (groups, Array { pitch, groups: own, .. }) = (self.groups, &self.proof.arrays[array]);
+        let (pitch, own) = (pitch.clone(), own.clone());
+        let rows: Vec<Extent> = own.into_iter().map(|group| self.row(&groups[group])).collect::<Option<_>>()?;
+        let mut spans = BTreeMap::<Polynomial, i64>::new();
+        for (a, b) in rows.iter().flat_map(|a| rows.iter().map(move |b| (a, b))) {
+            let span = (&(&a.low + &a.length) - &b.low).wrapped(self.evolution.word);
+            let longest = spans.entry(span.without_constant()).or_insert(span.constant);
+            *longest = span.constant.max(*longest);
+        }
+        let size = self.evolution.intern(Atom::Apply(Opcode::SMax, pitch.clone(), -&pitch));
+        for span in spans.into_iter().map(|(span, constant)| span + constant) {
+            let slack = self.evolution.bounds(&(&pitch - &span).wrapped(self.evolution.word), &Facts::default());
+            let is_hopeless = slack.most < 0 && pitch.constant >= 0;
+            if is_hopeless || !self.evolution.is_invariant(&span, self.nest.id) {
+                return None;
+            }
+            self.proof.tests.extend((slack.least < 0).then_some(Test(Opcode::Slt, size.into(), span)));
+        }
+        Some(())
     }
 }

@@ -8,21 +8,24 @@ mod nest;
 use super::Context;
 use super::copy::{Names, is_warm};
 use super::cost::{Body, SET_UP, interval};
-use super::edit::{expected_trips, read_outside, simple_loops};
+use super::edit::{expected_trips, read_outside};
 use super::expand::Expander;
 use super::grouping::{Grouped, Grouping, Odds, can_group};
-use super::overlap::Bits;
+use super::overlap::{Bits, Test};
 use crate::basic_blocks::append_jump;
 use legality::Proof;
-use nest::{Inner, Nest};
-use vliw_ir::{BlockId, Builder, Flags, Function, Op, Operand, Value};
-use vliw_loops::Evolution;
+use nest::{Carried, Inner, Nest};
+use vliw_ir::{BlockId, Builder, Flags, Function, Op, Opcode, Operand, Value};
+use vliw_loops::{Evolution, LoopId, Trips};
 
 const LARGEST_FACTOR: u32 = 4;
+const FACTORS: [u32; 3] = [1, 2, LARGEST_FACTOR];
+/// An inner loop of unknown length is taken to be short, which is when jamming matters most.
+const SHORT: f32 = 12.0;
 /// The most instructions of a jammed inner loop.
-const MOST_INSTRUCTIONS: u32 = 64;
+const MOST_INSTRUCTIONS: u32 = 100;
 /// A larger factor must bring the cycles of an outer trip below this share.
-const WORTHWHILE: f32 = 0.88;
+const WORTHWHILE: f32 = 0.9;
 
 /// Returns the analysis if nothing changed; otherwise SSA form must be repaired. Each loop that is
 /// left with the odd trips is added to `bounds`.
@@ -32,29 +35,26 @@ pub fn jam_nests(
     context: &Context,
     bounds: &mut Vec<(BlockId, u64)>,
 ) -> Option<Evolution> {
-    let mut loops = simple_loops(function, &evolution);
-    loops.retain(|&(id, _)| nest::has_shape(&evolution, id) && is_warm(function, &evolution, id));
+    let loops = evolution.loops.loops().filter(|&id| nest::has_shape(&evolution, id));
+    let loops: Vec<_> = loops.filter(|&id| is_warm(function, &evolution, id)).collect();
     if loops.is_empty() {
         return Some(evolution);
     }
-    let (outside, mut bits) =
-        (read_outside(function, &evolution.definitions), Bits::unused(function));
+    let (outside, mut bits) = (read_outside(function, &evolution.definitions), Bits::unused(function));
     let (mut expander, mut planned) = (Expander::new(function, evolution), Vec::new());
-    for (id, _) in loops {
+    for id in loops {
         let (Expander { function, evolution, .. }, mut left) = (&mut expander, bits);
-        if let Some(nest) = Nest::new(function, evolution, id, &outside)
-            && can_group(&nest.outer_trips, evolution.word)
-            && let Some(mut proof) = Proof::new(function, evolution, &nest, &mut left)
-            && let Some(factor) = best_factor(function, evolution, context, &nest, &proof)
+        if let Some((trips, step)) = outer_trips(function, evolution, id)
+            && let Some(nest) = Nest::new(function, evolution, id, &outside)
+            && let Some(mut proof) = Proof::new(function, evolution, &nest, &trips, &mut left)
+            && let Some(factor) = best_factor(function, evolution, context, (&nest, &trips), &proof)
             && proof.mark_rows(factor, &mut left).is_some()
         {
-            let trips = expected_trips(function, nest.blocks[2], &nest.outer_trips);
-            let (count, tests) = (&nest.outer_trips.count, proof.tests.clone());
-            let grouping = Grouping::new(&mut expander, nest.outer, count, [factor; 2], tests);
-            bounds.push((nest.blocks[0], u64::MAX));
-            planned.extend(
-                grouping.map(|grouping| (nest, proof, grouping, Odds { trips, declined: 0.05 })),
-            );
+            let expected = expected_trips(function, evolution.loops.latches(id)[0], &trips);
+            let tests = proof.tests.iter().cloned().chain(step).collect();
+            bounds.push((evolution.loops.header(id), u64::MAX));
+            let grouping = Grouping::new(&mut expander, id, &trips.count, [factor; 2], tests);
+            planned.extend(grouping.map(|grouping| (nest, proof, grouping, Odds { trips: expected, declined: 0.05 })));
             bits = left;
         }
     }
@@ -66,89 +66,94 @@ pub fn jam_nests(
     evolution
 }
 
-fn best_factor(
-    function: &Function,
-    evolution: &mut Evolution,
-    context: &Context,
-    nest: &Nest,
-    proof: &Proof,
-) -> Option<u32> {
-    let block = nest.blocks[1];
-    let references: Vec<_> =
-        proof.references.iter().filter(|reference| reference.block == block).cloned().collect();
-    let mut body = Body::new(function, evolution, &context.estimator, block);
-    nest.chains().for_each(|chain| body.cut_recurrence(chain));
-    let timing = body.timing(&references);
-    let shared = references.iter().filter(|reference| nest.is_common(evolution, &reference.form));
-    let shared: Vec<_> = shared.map(|reference| reference.position).collect();
-    let is_chained = references
-        .iter()
-        .any(|reference| reference.is_store && shared.contains(&reference.position));
-    let trips = expected_trips(function, block, &nest.inner_trips);
-    let cycles = |factor: u32| {
-        let resources =
-            body.resources(|position| if shared.contains(&position) { 1 } else { factor });
-        let depth = timing.depth * if is_chained { (2 + factor) as f32 / 3.0 } else { 1.0 };
-        let floor = if context.options.pipeline { timing.recurrence } else { depth };
-        (trips * interval(resources, floor) + depth + SET_UP) / factor as f32
-    };
-    let fits = |&factor: &u32| {
-        let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32 * 2 / 3);
-        let outer = &nest.outer_trips;
-        let is_long =
-            outer.most >= u64::from(3 * factor) || outer.count.divided(factor.into()).is_some();
-        is_long && factor * body.instructions() <= room
-    };
-    let better = |best: u32, factor: u32| {
-        if cycles(factor) < WORTHWHILE * cycles(best) { factor } else { best }
-    };
-    Some([2, LARGEST_FACTOR].into_iter().filter(fits).fold(1, better)).filter(|&factor| factor > 1)
+/// The trips of the outer loop, and the test on its step that they may depend on.
+fn outer_trips(function: &Function, evolution: &mut Evolution, id: LoopId) -> Option<(Trips, Option<Test>)> {
+    let known = evolution.trips(function, id).map(|trips| (trips, None));
+    let found = known.or_else(|| {
+        let (trips, step) = evolution.trips_if_ascending(function, id)?;
+        Some((trips, Some(Test(Opcode::Slt, step, 1.into()))))
+    });
+    found.filter(|(trips, _)| can_group(trips, evolution.word))
 }
 
-/// Three blocks that make `factor` trips of the outer loop.
+fn best_factor(function: &Function, evolution: &mut Evolution, context: &Context, (nest, trips): (&Nest, &Trips), proof: &Proof) -> Option<u32> {
+    let mut cycles = [0.0; FACTORS.len()];
+    for inner in &nest.inners {
+        let own = inner_cycles(function, evolution, context, (nest, inner), proof);
+        cycles.iter_mut().zip(own).for_each(|(total, more)| *total += more);
+    }
+    let is_long = |factor: u32| trips.most >= u64::from(3 * factor) || trips.count.divided(factor.into()).is_some();
+    let choices = FACTORS.into_iter().zip(cycles).filter(|&(factor, _)| is_long(factor));
+    let best = choices.reduce(|best, other| if other.1 < WORTHWHILE * best.1 { other } else { best });
+    best.map(|(factor, _)| factor).filter(|&factor| factor > 1)
+}
+
+/// For each factor, what an inner loop costs one outer trip; infinity if it would be too large.
+fn inner_cycles(function: &Function, evolution: &mut Evolution, context: &Context, (nest, inner): (&Nest, &Inner), proof: &Proof) -> [f32; FACTORS.len()] {
+    let references: Vec<_> = proof.references.iter().filter(|own| own.block == inner.block).cloned().collect();
+    let mut body = Body::new(function, evolution, &context.estimator, inner.block);
+    inner.chains().for_each(|chain| body.cut_recurrence(chain));
+    // Versioning will part the arrays that are not known to be one.
+    let mut parted = references.clone();
+    parted.iter_mut().for_each(|own| own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1));
+    let timing = body.timing(&parted);
+    let shared = references.iter().filter(|own| nest.is_common(evolution, inner, &own.form));
+    let shared: Vec<_> = shared.map(|own| own.position).collect();
+    let is_chained = references.iter().any(|own| own.is_store && shared.contains(&own.position));
+    let trips = match inner.trips.count.as_constant() {
+        Some(_) => inner.trips.most as f32,
+        None => expected_trips(function, inner.block, &inner.trips).min(SHORT),
+    };
+    let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32);
+    FACTORS.map(|factor| {
+        let resources = body.resources(|position| if shared.contains(&position) { 1 } else { factor });
+        let depth = timing.depth * if is_chained { (2 + factor) as f32 / 3.0 } else { 1.0 };
+        let floor = if context.options.pipeline { timing.recurrence } else { depth };
+        let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP) / factor as f32;
+        if factor == 1 || factor * body.instructions() <= room { cycles } else { f32::INFINITY }
+    })
+}
+
+/// Blocks that make `factor` trips of the outer loop.
 fn jam(function: &mut Function, nest: &Nest, proof: &Proof, factor: u32) -> Grouped {
-    let [head, body, tail] = [(); 3].map(|()| function.add_block());
+    let header = function.add_block();
     let mut copies: Vec<Names> = (0..factor).map(|_| Names::default()).collect();
-    let fresh = |&param: &Value| function.add_param(head, function.values[param].ty).into();
+    let fresh = |&param: &Value| function.add_param(header, function.values[param].ty).into();
     let starts: Vec<Operand> = nest.params.iter().map(fresh).collect();
-    for (block, ops, late) in [(head, &nest.head, false), (tail, &nest.tail, true)] {
+    let mut block = header;
+    for (section, ops) in nest.straights.iter().enumerate() {
         let mut args = starts.clone();
         for (copy, names) in copies.iter_mut().enumerate() {
             for (index, &param) in nest.params.iter().enumerate() {
-                if nest.is_late[index] == late {
+                if section == if nest.is_late[index] { nest.inners.len() } else { 0 } {
                     names.bind(function, block, param, args[index]);
                 }
             }
             names.append(function, block, &proof.marked(ops, copy));
             args = names.operands(&nest.nexts);
         }
-        if !late {
-            jam_inner(function, nest, proof, &mut copies, &starts, [head, body, tail]);
+        if let Some(inner) = nest.inners.get(section) {
+            block = jam_inner(function, inner, proof, &mut copies, &starts, block);
         }
     }
-    Grouped { header: head, latch: tail, names: copies.pop().unwrap_or_default() }
+    Grouped { header, latch: block, names: copies.pop().unwrap_or_default() }
 }
 
-fn jam_inner(
-    function: &mut Function,
-    nest: &Nest,
-    proof: &Proof,
-    copies: &mut [Names],
-    starts: &[Operand],
-    [head, body, tail]: [BlockId; 3],
-) {
-    let data = function.blocks[nest.blocks[1]].clone();
+/// Adds a loop after `head`, and returns the empty block that follows it.
+fn jam_inner(function: &mut Function, inner: &Inner, proof: &Proof, copies: &mut [Names], starts: &[Operand], head: BlockId) -> BlockId {
+    let (body, tail) = (function.add_block(), function.add_block());
+    let data = function.blocks[inner.block].clone();
     let (work, back) = (&data.ops[..data.ops.len() - 2], &data.ops[data.ops.len() - 2]);
     let mut work: Vec<Op> = work.to_vec();
-    nest.chains().flatten().for_each(|&position| work[position].flags = Flags::empty());
+    inner.chains().flatten().for_each(|&position| work[position].flags = Flags::empty());
     let (mut firsts, mut nexts) = (Vec::new(), Vec::new());
     for copy in 0..copies.len() {
-        for (index, (kind, first)) in nest.inner.iter().enumerate() {
+        for (index, (kind, first)) in inner.carried.iter().enumerate() {
             let (param, next) = (data.params[index], back.edges[0].args[index]);
             let inherited = copy.checked_sub(1).and_then(|previous| match kind {
-                Inner::Own => None,
-                Inner::Common => Some(copies[0].value(param).into()),
-                Inner::Threaded { .. } => Some(copies[previous].operand(next)),
+                Carried::Own => None,
+                Carried::Common => Some(copies[0].value(param).into()),
+                Carried::Threaded { .. } => Some(copies[previous].operand(next)),
             });
             if let Some(value) = inherited {
                 copies[copy].bind(function, body, param, value);
@@ -157,7 +162,7 @@ fn jam_inner(
             let new = copies[copy].fresh(function, param);
             function.blocks[body].params.push(new);
             let threaded =
-                if let Inner::Threaded { outer, .. } = kind { Some(starts[*outer]) } else { None };
+                if let Carried::Threaded { outer, .. } = kind { Some(starts[*outer]) } else { None };
             firsts.push(threaded.unwrap_or(copies[copy].operand(*first)));
             nexts.push((if threaded.is_some() { copies.len() - 1 } else { copy }, next));
         }
@@ -172,4 +177,5 @@ fn jam_inner(
     jump.guard.iter_mut().for_each(|guard| guard.value = copies[0].value(guard.value));
     builder.finish(body);
     append_jump(function, body, tail, Vec::new());
+    tail
 }
