@@ -62,15 +62,22 @@ impl Evolution {
 
     /// The trips of a loop that goes on while `i < n`, with a step that is not a constant. They hold
     /// only if that step, which is returned too, is positive.
-    pub fn trips_if_ascending(&mut self, function: &Function, id: LoopId) -> Option<(Trips, Polynomial)> {
+    pub fn trips_if_ascending(
+        &mut self,
+        function: &Function,
+        id: LoopId,
+    ) -> Option<(Trips, Polynomial)> {
         let [latch] = *self.loops.latches(id) else { return None };
         let relation = self.relation(self.repeat_guard(function, id, latch)?)?;
         let relation = if relation.is_greater() { relation.swapped() } else { relation };
         let [moving, limit] = relation.args.map(|arg| self.induction(arg, View::Signed, latch, id));
-        let (Induction { start, step }, limit) = (moving?, limit.filter(|limit| limit.step.is_zero())?.start);
+        let (Induction { start, step }, limit) =
+            (moving?, limit.filter(|limit| limit.step.is_zero())?.start);
         // Numbers this small leave no room for wrapping.
         let small = Interval::of(Type::Int(self.word.bits() as u8 - 4), true);
-        let are_small = [&start, &step, &limit].iter().all(|form| self.bounds(form, &Facts::default()).is_within(small));
+        let are_small = [&start, &step, &limit]
+            .iter()
+            .all(|form| self.bounds(form, &Facts::default()).is_within(small));
         if relation.opcode != Opcode::Slt || !are_small || !self.has_one_exit(function, id) {
             return None;
         }

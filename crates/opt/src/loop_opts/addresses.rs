@@ -203,7 +203,8 @@ impl Shaper<'_, '_> {
         }
         for class in classes.into_values() {
             let is_counted = counter(self.expander.function, block).is_some();
-            if (!is_counted && class.len() <= 2) || distinct(class.iter().map(|stream| stream.induction.start.without_constant()))
+            if (!is_counted && class.len() <= 2)
+                || distinct(class.iter().map(|stream| stream.induction.start.without_constant()))
                     > 1
             {
                 class.into_iter().for_each(|stream| stream.mode = Mode::Indexed);

@@ -74,8 +74,10 @@ impl Grouping {
         let (header, latch, word) = (self.blocks[0], self.latch(), function.pointer);
         let [all, groups, odd] = self.counts;
         // A nest keeps its own exit test, since its count may be valid only if the tests pass.
-let recounts = header == latch;
-let with = |args: &[Operand], count: Operand| args.iter().copied().chain(recounts.then_some(count)).collect();
+        let recounts = header == latch;
+        let with = |args: &[Operand], count: Operand| {
+            args.iter().copied().chain(recounts.then_some(count)).collect()
+        };
         let nexts = new.names.operands(&back_edge(function, latch).args);
         let after = function.add_block();
         let repeat = 1.0 - 1.0 / (odds.trips / self.factor as f32).max(1.0);

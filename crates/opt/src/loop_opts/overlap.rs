@@ -79,15 +79,21 @@ impl Group {
     ) -> Option<Extent> {
         let inner = evolution.loops.enclosing(self.block).take_while(|&id| id != level);
         let levels: Vec<_> = inner.chain([level]).collect();
-        levels
-            .into_iter()
-            .try_fold(self.extent.clone(), |extent, id| { let trips = evolution.trips(function, id); extent.swept(evolution, id, trips.as_ref().map(|trips| &trips.count)) })
+        levels.into_iter().try_fold(self.extent.clone(), |extent, id| {
+            let trips = evolution.trips(function, id);
+            extent.swept(evolution, id, trips.as_ref().map(|trips| &trips.count))
+        })
     }
 }
 
 impl Extent {
     /// What it covers in all the `trips` of a loop.
-pub fn swept(self, evolution: &mut Evolution, id: LoopId, trips: Option<&Polynomial>) -> Option<Extent> {
+    pub fn swept(
+        self,
+        evolution: &mut Evolution,
+        id: LoopId,
+        trips: Option<&Polynomial>,
+    ) -> Option<Extent> {
         let (even, irregular) = evolution.split(&self.low, id);
         let table = evolution.bounds(&irregular, &Facts::default());
         if table.most - table.least >= WIDEST_TABLE || !evolution.is_invariant(&self.length, id) {
@@ -119,7 +125,11 @@ pub fn swept(self, evolution: &mut Evolution, id: LoopId, trips: Option<&Polynom
             return Some(Verdict::Apart);
         }
         let distance = &(&other.low - &self.low) + &other.length + -1;
-        let test = Test(Opcode::Ult, distance.wrapped(word), (&self.length + &other.length + -1).wrapped(word));
+        let test = Test(
+            Opcode::Ult,
+            distance.wrapped(word),
+            (&self.length + &other.length + -1).wrapped(word),
+        );
         gaps.iter().any(|gap| gap.most >= 0).then_some(Verdict::Depends(test))
     }
 }

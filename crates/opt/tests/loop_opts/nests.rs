@@ -68,9 +68,41 @@ fn a_dependence_that_jamming_would_reverse_forbids_it() {
     );
 }
 
+#[test]
+fn rows_with_two_passes_each_are_jammed_if_they_are_apart() {
+    let forward = "x = load.i64 [a + 8*row + 8*i]\n t = mul t, x\n store [a + 8*row + 8*i], t";
+    let backward = "back:\n i = add i, -1 {nsw}\n x = load.i64 [a + 8*row + 8*i]\n t = mul t, x\n store [a + 8*row + 8*i], t\n if sgt i, 0 goto back";
+    let kernel = Kernel::with_body(&format!(
+        "j = copy.i64 0\n m = and n, 7\n m = add m, 1\n pitch = sub b, a\n pitch = ashr pitch, 3\n pitch = srem pitch, 10\nouter:\n row = mul j, pitch\n t = copy j\n i = copy.i64 0\n\
+         inner:\n {forward}\n i = add i, 1 {{nsw}}\n if slt i, m goto inner\n i = copy m\n{backward}\n j = add j, 1 {{nsw}}\n if slt j, n goto outer\n return t"
+    ));
+    kernel.check(target("itanium"), 0..13, &[0, 8, 32, 40, 48, 72, -40, -48, -72]);
+    let function = kernel.optimised(target("itanium"));
+    assert_eq!(
+        counted_loops(&function).iter().filter(|body| count(body, Opcode::Mul) == 4).count(),
+        2
+    );
+}
+
+#[test]
+fn an_outer_step_that_is_not_constant_is_tested() {
+    let kernel = Kernel::with_body(
+        "d = sub b, a\n step = trunc.i16 d\n step2 = sext.i32 step\n last = trunc.i32 n\n j = copy.i32 0\n m = and n, 7\n s = copy.i64 1\nouter:\n t = copy.i64 1\n i = copy.i64 0\n\
+         inner:\n x = load.i64 [a + j + 8*i] {align 1}\n t = mul t, x\n i = add i, 1 {nsw}\n if sle i, m goto inner\n\
+         s = mul s, t\n s = add s, 1\n j = add j, step2 {nsw}\n if slt j, last goto outer\n return s",
+    );
+    kernel.check(target("elbrus"), (0..60).step_by(3), &[1, 2, 7, 8]);
+    kernel.check(target("elbrus"), [-9, -3], &[0, -2]);
+    assert!(
+        counted_loops(&kernel.optimised(target("elbrus")))
+            .iter()
+            .any(|body| count(body, Opcode::Mul) == 4)
+    );
+}
+
 fn random_statements(random: &mut fastrand::Rng, count: usize, inner: &[&str]) -> String {
     let statement = |_| {
-        let outer = ["", "", "+ 8*j", "- 8*j", "+ 24*j", "+ 8*row"];
+        let outer = ["", "", "+ 8*j", "- 8*j", "+ 24*j", "+ 8*row", "+ 8*row", "- 8*row", "+ 72*j"];
         let parts = [&["a", "a", "b"][..], &outer, inner, &["", "", "+ 8", "- 8", "+ 16"]];
         let address = parts.map(|choices| *random.choice(choices).unwrap()).join(" ");
         match random.u8(..10) {
@@ -95,6 +127,11 @@ fn random_subscripts_keep_their_dependences() {
         let body =
             random_statements(random, body, &["+ 8*i", "+ 8*i", "+ 8*i", "- 8*i", "+ 16*i", ""]);
         let tail = random_statements(random, tail, &[""]) + ["s = xor s, t", ""][random.usize(..2)];
+        let second = random_statements(random, 1, &["+ 8*i", "- 8*i"]);
+        let second = format!(
+            "{tail}\n i = copy.i64 0\nagain:\n {second}\n i = add i, 1\n if slt i, 40 goto again"
+        );
+        let tail = if seed % 3 == 0 { second } else { tail };
         let kernel = nest(random.choice(["m", "m", "n", "j", "3"]).unwrap(), [&head, &body, &tail]);
         kernel.check(
             target(["itanium", "elbrus"][seed as usize % 2]),

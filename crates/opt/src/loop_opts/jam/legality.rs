@@ -42,10 +42,21 @@ struct Prover<'a> {
 }
 
 impl Proof {
-    pub fn new(function: &Function, evolution: &mut Evolution, nest: &Nest, trips: &Trips, bits: &mut Bits) -> Option<Proof> {
+    pub fn new(
+        function: &Function,
+        evolution: &mut Evolution,
+        nest: &Nest,
+        trips: &Trips,
+        bits: &mut Bits,
+    ) -> Option<Proof> {
         let blocks = evolution.loops.blocks(nest.id).to_vec();
-        let references: Vec<_> = blocks.into_iter().flat_map(|block| references(function, evolution, block)).collect();
-        let ids = references.iter().map(|own| function.blocks[own.block].ops[own.position].id).zip(0..).collect();
+        let references: Vec<_> =
+            blocks.into_iter().flat_map(|block| references(function, evolution, block)).collect();
+        let ids = references
+            .iter()
+            .map(|own| function.blocks[own.block].ops[own.position].id)
+            .zip(0..)
+            .collect();
         let groups = &groups(&references);
         let proof = Proof { references, tests: Vec::new(), ids, arrays: Vec::new() };
         let mut prover = Prover { function, evolution, nest, groups, proof };
@@ -82,7 +93,9 @@ impl Proof {
         for op in &mut ops {
             let Some(index) = self.ids.get(&op.id) else { continue };
             let mut access = Access { affine: None, ..self.references[*index].access };
-            for Array { bits, .. } in self.arrays.iter().filter(|array| array.members.contains(index)) {
+            for Array { bits, .. } in
+                self.arrays.iter().filter(|array| array.members.contains(index))
+            {
                 access.group |= bits[copy];
                 access.apart |= bits.iter().sum::<u16>() - bits[copy];
             }
@@ -95,9 +108,11 @@ impl Proof {
 impl Prover<'_> {
     /// How a group moves in its inner loop, if it is in one, and then in the outer loop.
     fn movement(&mut self, group: &Group) -> Option<[Polynomial; 2]> {
-        let still = (Induction { start: group.extent.low.clone(), step: 0.into() }, Polynomial::default());
+        let still =
+            (Induction { start: group.extent.low.clone(), step: 0.into() }, Polynomial::default());
         let inner = self.nest.inners.iter().find(|inner| inner.block == group.block);
-        let (inner, irregular) = inner.map_or(still, |inner| self.evolution.split(&group.extent.low, inner.id));
+        let (inner, irregular) =
+            inner.map_or(still, |inner| self.evolution.split(&group.extent.low, inner.id));
         let (outer, loose) = self.evolution.split(&inner.start, self.nest.id);
         (irregular.is_zero() && loose.is_zero()).then_some([inner.step, outer.step])
     }
@@ -105,27 +120,38 @@ impl Prover<'_> {
     /// Whether jamming may swap two accesses that overlap. `first` does not stand after `second`.
     fn may_swap(&mut self, first: &Group, second: &Group) -> bool {
         let inner = self.nest.inners.iter().find(|inner| inner.block == first.block);
-        if (first.block == second.block && inner.is_none()) || !first.conflicts(second, &self.proof.references) {
+        if (first.block == second.block && inner.is_none())
+            || !first.conflicts(second, &self.proof.references)
+        {
             return false;
         }
-        let steps = self.movement(first).filter(|_| first.extent.low.is_parallel(&second.extent.low));
-        let Some([Some(stride), Some(pitch)]) = steps.map(|steps| steps.map(|step| near(step.as_constant()?))) else {
+        let steps =
+            self.movement(first).filter(|_| first.extent.low.is_parallel(&second.extent.low));
+        let Some([Some(stride), Some(pitch)]) =
+            steps.map(|steps| steps.map(|step| near(step.as_constant()?)))
+        else {
             return true;
         };
         let references = &self.proof.references;
         let placed = |index: usize, copy: u32| {
             let offset = references[index].form.constant.wrapping_sub(first.extent.low.constant);
             let offset = near(offset.wrapping_add(i64::from(pitch) * i64::from(copy)))?;
-            Some(Access { affine: Some(Affine { base: 0, offset, stride: Some(stride) }), ..references[index].access })
+            Some(Access {
+                affine: Some(Affine { base: 0, offset, stride: Some(stride) }),
+                ..references[index].access
+            })
         };
         let most = inner.filter(|_| stride != 0).map_or(u64::MAX, |inner| inner.trips.most);
         let meets = |moved: usize, passed: usize, copy: u32| {
-            let Some((moved, passed)) = placed(moved, copy).zip(placed(passed, 0)) else { return true };
+            let Some((moved, passed)) = placed(moved, copy).zip(placed(passed, 0)) else {
+                return true;
+            };
             moved.first_overlap(&passed, 1).is_some_and(|trips| u64::from(trips) < most)
         };
         let pairs = first.members.iter().flat_map(|&a| second.members.iter().map(move |&b| (a, b)));
         pairs.filter(|&(a, b)| references[a].conflicts(&references[b])).any(|(a, b)| {
-            (1..LARGEST_FACTOR).any(|copy| meets(a, b, copy) || (first.block == second.block && meets(b, a, copy)))
+            (1..LARGEST_FACTOR)
+                .any(|copy| meets(a, b, copy) || (first.block == second.block && meets(b, a, copy)))
         })
     }
 
@@ -139,7 +165,8 @@ impl Prover<'_> {
 
     /// Adds the test that two groups are apart in the whole nest.
     fn separate(&mut self, a: &Group, b: &Group, trips: &Trips) -> Option<()> {
-        let [a, b] = [a, b].map(|group| self.row(group)?.swept(self.evolution, self.nest.id, Some(&trips.count)));
+        let [a, b] = [a, b]
+            .map(|group| self.row(group)?.swept(self.evolution, self.nest.id, Some(&trips.count)));
         if let Verdict::Depends(test) = a?.compare(&b?, self.evolution, &Facts::default())? {
             self.proof.tests.push(test);
         }
@@ -148,16 +175,28 @@ impl Prover<'_> {
 
     fn put_in_array(&mut self, a: usize, b: usize) -> Option<()> {
         let groups = self.groups;
-        let [[stride, pitch], [_, other]] = [self.movement(&groups[a])?, self.movement(&groups[b])?];
-        let is_tight = |pitch: i64| stride.as_constant().is_none_or(|stride| pitch.unsigned_abs() / SHORTEST_ROW < stride.unsigned_abs().max(1));
+        let [[stride, pitch], [_, other]] =
+            [self.movement(&groups[a])?, self.movement(&groups[b])?];
+        let is_tight = |pitch: i64| {
+            stride.as_constant().is_none_or(|stride| {
+                pitch.unsigned_abs() / SHORTEST_ROW < stride.unsigned_abs().max(1)
+            })
+        };
         if pitch != other || pitch.as_constant().is_some_and(is_tight) {
             return None;
         }
         let arrays = &mut self.proof.arrays;
-        let known = arrays.iter().position(|array| array.pitch == pitch && groups[array.groups[0]].shares_object(&groups[a]));
+        let known = arrays.iter().position(|array| {
+            array.pitch == pitch && groups[array.groups[0]].shares_object(&groups[a])
+        });
         let array = match known {
             Some(index) => &mut arrays[index],
-            None => arrays.push_mut(Array { pitch, groups: Vec::new(), members: Vec::new(), bits: Vec::new() }),
+            None => arrays.push_mut(Array {
+                pitch,
+                groups: Vec::new(),
+                members: Vec::new(),
+                bits: Vec::new(),
+            }),
         };
         for group in [a, b] {
             if !array.groups.contains(&group) {
@@ -172,7 +211,8 @@ impl Prover<'_> {
     fn separate_rows(&mut self, array: usize) -> Option<()> {
         let (groups, Array { pitch, groups: own, .. }) = (self.groups, &self.proof.arrays[array]);
         let (pitch, own) = (pitch.clone(), own.clone());
-        let rows: Vec<Extent> = own.into_iter().map(|group| self.row(&groups[group])).collect::<Option<_>>()?;
+        let rows: Vec<Extent> =
+            own.into_iter().map(|group| self.row(&groups[group])).collect::<Option<_>>()?;
         let mut spans = BTreeMap::<Polynomial, i64>::new();
         for (a, b) in rows.iter().flat_map(|a| rows.iter().map(move |b| (a, b))) {
             let span = (&(&a.low + &a.length) - &b.low).wrapped(self.evolution.word);
@@ -181,12 +221,18 @@ impl Prover<'_> {
         }
         let size = self.evolution.intern(Atom::Apply(Opcode::SMax, pitch.clone(), -&pitch));
         for span in spans.into_iter().map(|(span, constant)| span + constant) {
-            let slack = self.evolution.bounds(&(&pitch - &span).wrapped(self.evolution.word), &Facts::default());
+            let slack = self
+                .evolution
+                .bounds(&(&pitch - &span).wrapped(self.evolution.word), &Facts::default());
             let is_hopeless = slack.most < 0 && pitch.constant >= 0;
             if is_hopeless || !self.evolution.is_invariant(&span, self.nest.id) {
                 return None;
             }
-            self.proof.tests.extend((slack.least < 0).then_some(Test(Opcode::Slt, size.into(), span)));
+            self.proof.tests.extend((slack.least < 0).then_some(Test(
+                Opcode::Slt,
+                size.into(),
+                span,
+            )));
         }
         Some(())
     }

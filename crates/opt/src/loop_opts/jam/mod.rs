@@ -40,7 +40,8 @@ pub fn jam_nests(
     if loops.is_empty() {
         return Some(evolution);
     }
-    let (outside, mut bits) = (read_outside(function, &evolution.definitions), Bits::unused(function));
+    let (outside, mut bits) =
+        (read_outside(function, &evolution.definitions), Bits::unused(function));
     let (mut expander, mut planned) = (Expander::new(function, evolution), Vec::new());
     for id in loops {
         let (Expander { function, evolution, .. }, mut left) = (&mut expander, bits);
@@ -54,7 +55,11 @@ pub fn jam_nests(
             let tests = proof.tests.iter().cloned().chain(step).collect();
             bounds.push((evolution.loops.header(id), u64::MAX));
             let grouping = Grouping::new(&mut expander, id, &trips.count, [factor; 2], tests);
-            planned.extend(grouping.map(|grouping| (nest, proof, grouping, Odds { trips: expected, declined: 0.05 })));
+            planned.extend(
+                grouping.map(|grouping| {
+                    (nest, proof, grouping, Odds { trips: expected, declined: 0.05 })
+                }),
+            );
             bits = left;
         }
     }
@@ -67,7 +72,11 @@ pub fn jam_nests(
 }
 
 /// The trips of the outer loop, and the test on its step that they may depend on.
-fn outer_trips(function: &Function, evolution: &mut Evolution, id: LoopId) -> Option<(Trips, Option<Test>)> {
+fn outer_trips(
+    function: &Function,
+    evolution: &mut Evolution,
+    id: LoopId,
+) -> Option<(Trips, Option<Test>)> {
     let known = evolution.trips(function, id).map(|trips| (trips, None));
     let found = known.or_else(|| {
         let (trips, step) = evolution.trips_if_ascending(function, id)?;
@@ -76,26 +85,44 @@ fn outer_trips(function: &Function, evolution: &mut Evolution, id: LoopId) -> Op
     found.filter(|(trips, _)| can_group(trips, evolution.word))
 }
 
-fn best_factor(function: &Function, evolution: &mut Evolution, context: &Context, (nest, trips): (&Nest, &Trips), proof: &Proof) -> Option<u32> {
+fn best_factor(
+    function: &Function,
+    evolution: &mut Evolution,
+    context: &Context,
+    (nest, trips): (&Nest, &Trips),
+    proof: &Proof,
+) -> Option<u32> {
     let mut cycles = [0.0; FACTORS.len()];
     for inner in &nest.inners {
         let own = inner_cycles(function, evolution, context, (nest, inner), proof);
         cycles.iter_mut().zip(own).for_each(|(total, more)| *total += more);
     }
-    let is_long = |factor: u32| trips.most >= u64::from(3 * factor) || trips.count.divided(factor.into()).is_some();
+    let is_long = |factor: u32| {
+        trips.most >= u64::from(3 * factor) || trips.count.divided(factor.into()).is_some()
+    };
     let choices = FACTORS.into_iter().zip(cycles).filter(|&(factor, _)| is_long(factor));
-    let best = choices.reduce(|best, other| if other.1 < WORTHWHILE * best.1 { other } else { best });
+    let best =
+        choices.reduce(|best, other| if other.1 < WORTHWHILE * best.1 { other } else { best });
     best.map(|(factor, _)| factor).filter(|&factor| factor > 1)
 }
 
 /// For each factor, what an inner loop costs one outer trip; infinity if it would be too large.
-fn inner_cycles(function: &Function, evolution: &mut Evolution, context: &Context, (nest, inner): (&Nest, &Inner), proof: &Proof) -> [f32; FACTORS.len()] {
-    let references: Vec<_> = proof.references.iter().filter(|own| own.block == inner.block).cloned().collect();
+fn inner_cycles(
+    function: &Function,
+    evolution: &mut Evolution,
+    context: &Context,
+    (nest, inner): (&Nest, &Inner),
+    proof: &Proof,
+) -> [f32; FACTORS.len()] {
+    let references: Vec<_> =
+        proof.references.iter().filter(|own| own.block == inner.block).cloned().collect();
     let mut body = Body::new(function, evolution, &context.estimator, inner.block);
     inner.chains().for_each(|chain| body.cut_recurrence(chain));
     // Versioning will part the arrays that are not known to be one.
     let mut parted = references.clone();
-    parted.iter_mut().for_each(|own| own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1));
+    parted.iter_mut().for_each(|own| {
+        own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1)
+    });
     let timing = body.timing(&parted);
     let shared = references.iter().filter(|own| nest.is_common(evolution, inner, &own.form));
     let shared: Vec<_> = shared.map(|own| own.position).collect();
@@ -106,10 +133,12 @@ fn inner_cycles(function: &Function, evolution: &mut Evolution, context: &Contex
     };
     let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32);
     FACTORS.map(|factor| {
-        let resources = body.resources(|position| if shared.contains(&position) { 1 } else { factor });
+        let resources =
+            body.resources(|position| if shared.contains(&position) { 1 } else { factor });
         let depth = timing.depth * if is_chained { (2 + factor) as f32 / 3.0 } else { 1.0 };
         let floor = if context.options.pipeline { timing.recurrence } else { depth };
-        let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP) / factor as f32;
+        let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
+            / factor as f32;
         if factor == 1 || factor * body.instructions() <= room { cycles } else { f32::INFINITY }
     })
 }
@@ -140,7 +169,14 @@ fn jam(function: &mut Function, nest: &Nest, proof: &Proof, factor: u32) -> Grou
 }
 
 /// Adds a loop after `head`, and returns the empty block that follows it.
-fn jam_inner(function: &mut Function, inner: &Inner, proof: &Proof, copies: &mut [Names], starts: &[Operand], head: BlockId) -> BlockId {
+fn jam_inner(
+    function: &mut Function,
+    inner: &Inner,
+    proof: &Proof,
+    copies: &mut [Names],
+    starts: &[Operand],
+    head: BlockId,
+) -> BlockId {
     let (body, tail) = (function.add_block(), function.add_block());
     let data = function.blocks[inner.block].clone();
     let (work, back) = (&data.ops[..data.ops.len() - 2], &data.ops[data.ops.len() - 2]);
@@ -161,8 +197,11 @@ fn jam_inner(function: &mut Function, inner: &Inner, proof: &Proof, copies: &mut
             }
             let new = copies[copy].fresh(function, param);
             function.blocks[body].params.push(new);
-            let threaded =
-                if let Carried::Threaded { outer, .. } = kind { Some(starts[*outer]) } else { None };
+            let threaded = if let Carried::Threaded { outer, .. } = kind {
+                Some(starts[*outer])
+            } else {
+                None
+            };
             firsts.push(threaded.unwrap_or(copies[copy].operand(*first)));
             nexts.push((if threaded.is_some() { copies.len() - 1 } else { copy }, next));
         }
