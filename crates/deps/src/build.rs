@@ -26,6 +26,8 @@ pub struct Scope<'a> {
     pub live_at: &'a dyn Fn(usize) -> SmallVec<[&'a [Value]; 1]>,
     /// Whether an operation may be made speculative afterwards, on a machine that needs no checks.
     pub speculate: bool,
+    /// Whether a computation on values without registers may be put off until after a call.
+    pub crosses_calls: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +51,8 @@ struct Builder<'a> {
     /// The last call, and the first operation after it.
     call: Option<Node>,
     since_call: usize,
+    /// Computations from before that call which it did not wait for.
+    put_off: Vec<Node>,
     window: Option<Node>,
     last_role: Option<Node>,
 }
@@ -71,6 +75,7 @@ pub fn dependences(scope: Scope<'_>) -> Vec<Edge> {
         unfinished: Vec::new(),
         call: None,
         since_call: 0,
+        put_off: Vec::new(),
         window: None,
         last_role: None,
     };
@@ -334,6 +339,14 @@ impl<'a> Builder<'a> {
         Latency::of(in_flight.max(busy).max((target.role(op) == Some(Role::ResetRotation)).into()))
     }
 
+    fn can_put_off(&self, op: &Op) -> bool {
+        let Scope { function, target, crosses_calls, .. } = self.scope;
+        let is_virtual = |value: Value| function.values[value].reg.is_none() || target.is_constant(function, value);
+        crosses_calls
+            && target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.may_fault && target.issue.classes[instr.class].interlocked)
+            && op.uses().chain(op.results.iter().copied()).all(is_virtual)
+    }
+
     fn leave(&mut self, node: Node, role: Option<Role>) {
         let Scope { target, ops, .. } = self.scope;
         if let Some(&exit) = self.exits.last() {
@@ -343,7 +356,15 @@ impl<'a> Builder<'a> {
         let is_counted = matches!(role, Some(Role::Loop | Role::RotatingLoop));
         if is_call || is_counted || node.index() + 1 == ops.len() {
             let to_unknown_code = is_call || role == Some(Role::Return);
+            // A computation crosses one call at most.
+            for earlier in std::mem::take(&mut self.put_off) {
+                self.edge(earlier, node, Kind::Completion, Latency::of(0));
+            }
             for earlier in (self.since_call..node.index()).map(Node::new) {
+                if is_call && self.can_put_off(self.op(earlier)) {
+                    self.put_off.push(earlier);
+                    continue;
+                }
                 self.edge(
                     earlier,
                     node,

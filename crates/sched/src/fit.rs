@@ -19,7 +19,7 @@ pub fn fit(function: &mut Function, target: &Target, block: BlockId) {
         target,
         ops: &ops,
         live_at: &|_| smallvec![&written[..]],
-        speculate: false,
+        speculate: false, crosses_calls: false,
     });
     let (graph, requests) = (Graph::new(ops.len(), &edges), block::requests(target, &ops));
     let mut table = Table::new(&target.issue, &graph, &requests, None);

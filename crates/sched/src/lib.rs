@@ -37,6 +37,8 @@ pub struct Options<'a> {
     pub pressure_limits: &'a [u32],
     /// Whether operations that can fault may move above exits.
     pub speculate: bool,
+    /// Whether a computation that would delay a call may go after it, keeping its operands live.
+    pub crosses_calls: bool,
 }
 
 /// Schedules every block that has no schedule. Those in `retry` get a new one if that is shorter.
@@ -86,7 +88,7 @@ pub fn cycles_per_trip(
     block: BlockId,
 ) -> u32 {
     let original = function.blocks[block].ops.clone();
-    let options = Options { scheduler: &ListScheduler, pressure_limits: &[], speculate: false };
+    let options = Options { scheduler: &ListScheduler, pressure_limits: &[], speculate: false, crosses_calls: false };
     let follower = original.last().and_then(|op| op.edges.first()).map(|edge| edge.block);
     block::schedule_block(
         function,

@@ -73,7 +73,8 @@ pub fn remove_extensions(
     remove(function, order, |op| {
         let (kept, width) = (kept_bits(op), || bits.width(op.args[0]));
         kept.is_some_and(|kept| {
-            u32::from(if op.opcode == Sext { width().signed } else { width().unsigned }) <= kept
+            let by_sign = op.opcode == Sext || op.flags.contains(Flags::NNEG);
+(by_sign && u32::from(width().signed) <= kept) || (op.opcode != Sext && u32::from(width().unsigned) <= kept)
         })
     });
     bits.find_demanded(function, order);

@@ -208,6 +208,9 @@ impl Job<'_> {
             scheduler: options.scheduler,
             pressure_limits,
             speculate: speculate && options.global_schedule,
+            crosses_calls: options.global_schedule
+                && options.registers.is_empty()
+                && target.window.is_some(),
         };
         vliw_sched::schedule(&mut self.function, target, &liveness, options, &self.changed);
     }

@@ -95,7 +95,7 @@ pub fn plan(
         let candidate = planner.candidate(&body, staging);
         let next = planner.search(&candidate);
         let cycles = |plan: &Plan| {
-            planner.cycles(plan.schedule.ii, plan.schedule.stages(), plan.summary.form)
+            planner.cycles(plan.summary)
         };
         let is_better = match (&outcome, &next) {
             (Ok(old), Ok(new)) => cycles(new) < cycles(old),
@@ -178,14 +178,16 @@ impl Planner<'_> {
     }
 
     /// The estimated cycles of the whole loop.
-    fn cycles(&self, ii: u32, stages: u32, form: Form) -> f32 {
-        let overhead = match form {
-            Form::Rotating => 2.0,
-            Form::Explicit { copies: 1 } => 0.5 * stages.min(2) as f32,
+    fn cycles(&self, Pipelined { ii, stages, form, .. }: Pipelined) -> f32 {
+        // An explicit prologue and epilogue are packed like any other code.
+        let packed = (stages * ii).min(self.plain + ii / 2) as f32;
+        let one_trip = match form {
+            Form::Rotating => (stages * ii) as f32 + 2.0,
+            Form::Explicit { copies: 1 } => packed + 1.0,
             // Most copies leave by a branch that is not prepared, to a block that must jump on.
-            Form::Explicit { .. } => 1.5 + 1.5 * self.target.prepare_latency() as f32,
+            Form::Explicit { .. } => packed + 2.0 + 1.5 * self.target.prepare_latency() as f32,
         };
-        (self.trips + (stages - 1) as f32) * ii as f32 + overhead
+        (self.trips - 1.0) * ii as f32 + one_trip
     }
 
     fn no_gain(&self, pipelined: f32) -> Declined {
@@ -255,7 +257,7 @@ impl Planner<'_> {
                 &mut summary,
             )?),
         };
-        let cycles = self.cycles(ii, stages, summary.form);
+        let cycles = self.cycles(summary);
         if cycles >= self.trips * self.plain as f32 {
             return Err(self.no_gain(cycles));
         }

@@ -3,7 +3,8 @@
 
 use super::Cover;
 use crate::{Result, unsupported};
-use vliw_ir::{FrameNumber, Op, Opcode, Operand, Value};
+use vliw_cfg::Cfg;
+use vliw_ir::{BlockId, EntitySet, FrameNumber, Op, Opcode, Operand, Value};
 use vliw_target::Role;
 
 impl Cover<'_> {
@@ -27,10 +28,34 @@ impl Cover<'_> {
         }
         let prologue = std::mem::take(&mut self.ops);
         self.function.blocks[self.block].ops.splice(..0, prologue);
+        let cfg = Cfg::new(self.function);
+        let spoilt: Vec<_> = saved.iter().map(|&(register, _)| self.spoilt_in(&cfg, register)).collect();
         self.function.layout.clone().into_iter().try_for_each(|block| {
             self.block = block;
-            self.add_epilogue(&saved)
+            let owed = saved.iter().zip(&spoilt).filter(|(_, spoilt)| spoilt.contains(block));
+            self.add_epilogue(&owed.map(|(&pair, _)| pair).collect::<Vec<_>>())
         })
+    }
+
+    /// The blocks at whose end `register` may have been written. Other returns need not restore it.
+    fn spoilt_in(&self, cfg: &Cfg, register: Value) -> EntitySet<BlockId> {
+        let mut spoilt = EntitySet::new();
+        let mut pending = Vec::new();
+        for &block in &self.function.layout {
+            let ops = &self.function.blocks[block].ops;
+            if let Some(first) = ops.iter().position(|op| op.results.contains(&register)) {
+                spoilt.insert(block);
+                pending.extend(ops[first..].iter().flat_map(|op| &op.edges).map(|edge| edge.block));
+            }
+        }
+        let mut entered = EntitySet::new();
+        while let Some(block) = pending.pop() {
+            if entered.insert(block) {
+                spoilt.insert(block);
+                pending.extend(cfg.successors(block));
+            }
+        }
+        spoilt
     }
 
     /// The preserved registers that the code writes by name.

@@ -213,7 +213,10 @@ impl Legaliser<'_> {
         self.carrier(op.ty).and(self.carrier(op.from))?;
         let args = op.args.iter().map(|&arg| self.operand(arg)).collect::<Result<Args>>()?;
         let first_new = self.b.function.values.next_key();
-        let result = self.emit(Kind { opcode: op.opcode, ty: op.ty, from: op.from }, &args)?;
+        let result = match op.opcode {
+    Opcode::Zext if op.flags.contains(Flags::NNEG) => self.extend_unsigned(op.from, args[0])?,
+    opcode => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
+};
         self.replaced[op.result()] = Some(result);
         if let Some(&second) = op.results.get(1) {
             self.replaced[second] = Some(self.b.last().results[1].into());

@@ -3,7 +3,7 @@
 use super::{Args, Kind, Legaliser};
 use crate::Result;
 use vliw_ir::Opcode::{self, *};
-use vliw_ir::{Operand, Type};
+use vliw_ir::{Flags, Operand, Type};
 
 const TRUE: Operand = Operand::Const(Type::I1, 1);
 
@@ -150,6 +150,16 @@ impl Legaliser<'_> {
         }
     }
 
+    /// Extends a value that is not negative wherever it matters, so that either extension will do.
+    pub(super) fn extend_unsigned(&mut self, from: Type, value: Operand) -> Result<Operand> {
+        if value.value().is_none() || from == Type::I1 || from == self.word {
+            return self.convert(Zext, from, self.word, value);
+        }
+        let extended = self.b.binary(And, self.word, value, Operand::Const(self.word, from.mask()));
+        self.b.last().flags = Flags::NNEG;
+        Ok(extended)
+    }
+
     /// The narrowest type above `narrow` at which `at(type)` is an operation that the machine has.
     fn wider(&self, narrow: Type, at: impl Fn(Type) -> Kind, args: &[Operand]) -> Type {
         let kind = at(Type::I32);
@@ -178,7 +188,7 @@ impl Legaliser<'_> {
             Mul | Shl => {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
                 let b = if opcode == Shl {
-                    self.convert(Zext, ty, word, args[1])?
+                    self.extend_unsigned(ty, args[1])?
                 } else {
                     self.any_extend(ty, args[1])
                 };
@@ -221,8 +231,10 @@ impl Legaliser<'_> {
             _ => {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
                 let a = self.convert(extension, ty, word, args[0])?;
-                let b =
-                    self.convert(if opcode == AShr { Zext } else { extension }, ty, word, args[1])?;
+                let b = match opcode {
+    LShr | AShr => self.extend_unsigned(ty, args[1])?,
+    _ => self.convert(extension, ty, word, args[1])?,
+};
                 self.binary(opcode, wide, a, b)?
             }
         }))
