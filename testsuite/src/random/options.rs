@@ -4,7 +4,9 @@ use fastrand::Rng;
 
 /// Each option, the percentage of seeds that set it, and the values that they choose from.
 const CHOICES: &[(&str, u32, &[&str])] = &[
-    ("order", 65, &["before", "after"]),
+    ("order", 65, &["before", "after", "before", "after", "integrated"]),
+    ("allocator", 30, &["chaitin", "pbqp"]),
+    ("spill", 40, &["everywhere", "local", "region", "split"]),
     ("liveness", 25, &["first-def-exact", "first-def", "plain"]),
     ("if-convert", 15, &["off"]),
     ("pipeline", 15, &["off"]),

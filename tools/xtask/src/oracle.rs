@@ -14,6 +14,9 @@ pub const MACHINE: &str = "itanium";
 /// How far the simulator's cycles may be from the referee's.
 const TOLERANCE: f64 = 0.02;
 
+/// How much of a tool's error output is shown. One bad line of assembly often comes with hundreds.
+const COMPLAINT_LINES: usize = 4;
+
 pub struct Referee {
     program: PathBuf,
 }
@@ -34,10 +37,11 @@ pub struct Measured {
 
 /// What a command prints, if it succeeds.
 fn output(command: &mut Command) -> Result<String> {
-    let name = command.get_program().display().to_string();
+    let name = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let done = command.output().with_context(|| format!("cannot run {name}"))?;
     let [stdout, stderr] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    ensure!(done.status.success(), "{name} failed: {}{}", stdout.trim(), stderr.trim());
+    let complaint = || Vec::from_iter(stderr.lines().take(COMPLAINT_LINES).map(str::trim)).join(" ");
+    ensure!(done.status.success(), "{name} failed: {}", complaint());
     Ok(stdout.into_owned())
 }
 
