@@ -6,6 +6,7 @@
 //! that is already handed out. `docs/allocation.md` is the manual.
 
 mod colour;
+mod demand;
 mod edits;
 mod error;
 mod frame;
@@ -20,6 +21,7 @@ mod webs;
 pub use colour::{
     ALLOCATORS, Allocator, Briggs, Chaitin, Colouring, FirstFree, Pbqp, Problem, allocator,
 };
+pub use demand::{Demand, demand};
 pub use error::Error;
 pub use graph::{Graph, Node, NodeData};
 pub use options::{ChangedBlocks, FileStats, Options, Spill, Stats};

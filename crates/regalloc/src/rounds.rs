@@ -1,7 +1,7 @@
 //! The rounds of colouring and spilling, and the final renaming.
 
 use crate::frame::{self, Outline};
-use crate::graph::{self, Crowded};
+use crate::graph;
 use crate::ranges::Ranges;
 use crate::spill::{self, History, Obstacle, Plan, Planner};
 use crate::{
@@ -161,6 +161,8 @@ impl Allocation<'_> {
                 unsaved,
                 &mut self.outline.saved,
             )?;
+            // Fitted into a schedule, a save could follow the write that it is meant to allow.
+            changed.iter().for_each(|&block| self.unschedule(block));
             self.settle(&changed);
         }
         Ok(!unsaved.is_empty())
@@ -222,17 +224,11 @@ impl Allocation<'_> {
         } else {
             (MOST_EXCESS, MOST_EXCESS / 2)
         };
-        let mut built =
-            graph::build(code, &palette, if may_relieve { count + excess } else { usize::MAX });
-        let mut graph = loop {
-            match built {
-                Ok(graph) => break graph,
-                Err(Crowded) => match relief(slack) {
-                    Some(plans) => return Ok(Outcome::Relieve(plans)),
-                    None => built = graph::build(code, &palette, usize::MAX),
-                },
-            }
-        };
+let bounded = may_relieve.then(|| graph::build_within(code, &palette, count + excess));
+if let Some(None) = bounded && let Some(plans) = relief(slack) {
+    return Ok(Outcome::Relieve(plans));
+}
+let mut graph = bounded.flatten().unwrap_or_else(|| graph::build(code, &palette));
         let edges = graph.edge_count();
         if allocator.wants_coalescing() {
             graph::coalesce(&mut graph);

@@ -7,7 +7,7 @@ mod stack;
 
 pub(crate) use finish::finish;
 pub(crate) use preserved::{can_hand_out, save_preserved};
-pub(crate) use stack::{enclose_stack_users, moves_stack, prologue_length, reserve};
+pub(crate) use stack::{after_window, enclose_stack_users, moves_stack, reserve};
 
 use vliw_ir::{EntityRef, Function, Reg};
 use vliw_liveness::Liveness;

@@ -3,7 +3,7 @@
 //! This code goes in before the last round of colouring, like any other. A saved register is live
 //! from the entry to its save and from its restore to the return, and is free in between.
 
-use super::stack::{self, prologue_length};
+use super::stack::{self, after_window};
 use crate::Error;
 use crate::edits::Edits;
 use vliw_ir::{BlockId, Function, Op, Operand, Reg, Type, Value};
@@ -96,7 +96,7 @@ impl Saver<'_> {
         save: Ops,
         restore: impl Fn(&mut Function) -> Option<Ops>,
     ) -> Option<()> {
-        let length = prologue_length(self.function, self.target) as u32;
+        let length = after_window(self.function, self.target);
         self.edits.insert_after(self.function.entry(), length, save);
         for &(block, index) in &self.returns {
             let mut ops: Vec<Op> = restore(self.function)?.into_iter().collect();

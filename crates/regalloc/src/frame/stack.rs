@@ -18,12 +18,10 @@ pub(crate) fn moves_stack(function: &Function, target: &Target, op: &Op) -> bool
         .is_some_and(|&result| function.values[result].reg == Some(target.convention.stack_pointer))
 }
 
-/// How many operations of the entry block it takes to set up the window and the stack.
-pub(crate) fn prologue_length(function: &Function, target: &Target) -> usize {
+/// The first place in the entry block at which registers can be used.
+pub(crate) fn after_window(function: &Function, target: &Target) -> u32 {
     let ops = &function.blocks[function.entry()].ops;
-    let window = ops.iter().position(|op| target.role(op) == Some(Role::Window));
-    let stack = ops.iter().position(|op| moves_stack(function, target, op));
-    window.max(stack).map_or(0, |last| last + 1)
+    ops.iter().position(|op| target.role(op) == Some(Role::Window)).map_or(0, |index| index as u32 + 1)
 }
 
 /// A scheduler may have opened the frame late or closed it early. This moves those operations, if

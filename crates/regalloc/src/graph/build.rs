@@ -11,9 +11,6 @@ use vliw_ir::{BlockId, EntityRef, Op, Reg, Value};
 use vliw_liveness::{Action, Condition, Event, Mode, Partition};
 use vliw_target::{Order, RegSet, Role};
 
-/// More values were live at once than the caller allowed.
-pub(crate) struct Crowded;
-
 /// What a value is to the file being allocated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {
@@ -29,8 +26,12 @@ struct Live {
 
 const DEAD: u32 = u32::MAX;
 
-/// `most_live` bounds the pressure, and so the size of the graph.
-pub(crate) fn build(code: Code, palette: &Palette, most_live: usize) -> Result<Graph, Crowded> {
+pub(crate) fn build(code: Code, palette: &Palette) -> Graph {
+    build_within(code, palette, usize::MAX).expect("nothing exceeds that bound")
+}
+
+/// Gives up if more than `most_live` values are ever live, which bounds the size of the graph.
+pub(crate) fn build_within(code: Code, palette: &Palette, most_live: usize) -> Option<Graph> {
     let graph =
         Graph { node_of: vec![None.into(); code.function.values.len()], ..Graph::default() };
     let mut builder = Builder {
@@ -51,7 +52,7 @@ pub(crate) fn build(code: Code, palette: &Palette, most_live: usize) -> Result<G
         code.function.layout.iter().try_for_each(|&block| builder.walk(block, most_live))?;
     }
     builder.graph.connect(&builder.pairs);
-    Ok(builder.graph)
+    Some(builder.graph)
 }
 
 struct Builder<'a> {
@@ -187,7 +188,7 @@ impl Builder<'_> {
         }
     }
 
-    fn walk(&mut self, id: BlockId, most_live: usize) -> Result<(), Crowded> {
+    fn walk(&mut self, id: BlockId, most_live: usize) -> Option<()> {
         let Code { function, target, liveness, mode, .. } = self.code;
         let block = &function.blocks[id];
         let partition = liveness.partition(id).filter(|_| mode == Mode::Partition);
@@ -206,7 +207,7 @@ impl Builder<'_> {
                 Action::Write(value, result) => {
                     if let Some(holder) = self.holder(value) {
                         if self.live.len() > most_live {
-                            return Err(Crowded);
+                            return None;
                         }
                         self.write(&site, index, (value, holder), result.into());
                     }
@@ -223,7 +224,7 @@ impl Builder<'_> {
             self.graph.nodes[live.node].global = true;
         }
         self.machine.clear();
-        Ok(())
+        Some(())
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 mod build;
 mod coalesce;
 
-pub(crate) use build::{Crowded, build};
+pub(crate) use build::{build, build_within};
 pub(crate) use coalesce::coalesce;
 
 use cranelift_entity::entity_impl;

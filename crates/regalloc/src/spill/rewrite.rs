@@ -152,15 +152,8 @@ impl Rewriter<'_> {
         let word = self.function.new_value_in(self.target.word, self.target.general());
         if plan.steps.iter().any(|step| step.act == Act::Update) && plan.partial {
             let zero = self.target.copy(self.function, word, Operand::int(self.target.word, 0))?;
-            let length = frame::prologue_length(self.function, self.target) as u32;
-            let entry = self.function.entry();
-            let first = plan
-                .steps
-                .iter()
-                .filter(|step| step.point.block == entry)
-                .map(|step| step.point.op)
-                .next();
-            self.edits.insert_after(entry, first.map_or(length, |first| first.min(length)), [zero]);
+let start = frame::after_window(self.function, self.target);
+self.edits.insert_after(self.function.entry(), start, [zero]);
         }
         Some(word)
     }
