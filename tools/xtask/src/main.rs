@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's longer checks and its benchmarks. Each task is a module.
 
+mod allocation;
 mod bench;
 mod build;
 mod oracle;
@@ -15,6 +16,8 @@ enum Task {
     Referee(referee::Args),
     /// Measures the yardstick programs beside GCC
     Bench(bench::Args),
+    /// Compares spill strategies, allocators, orders or modes of liveness on the yardstick
+    Allocation(allocation::Args),
     /// Compares compiled random programs with the interpreter
     Random(random::Args),
 }
@@ -23,6 +26,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Referee(args) => referee::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Allocation(args) => allocation::run(&args),
         Task::Random(args) => random::run(&args),
     }
 }
