@@ -169,6 +169,8 @@ impl Allocation<'_> {
     }
 
     fn unschedule(&mut self, block: BlockId) {
+        spill::tighten(&mut self.function.blocks[block].ops, &self.history);
+        frame::enclose_stack_users(self.function, self.target, block);
         self.function.blocks[block].unschedule();
         self.function.properties -= Properties::SCHEDULED;
     }

@@ -35,7 +35,7 @@ pub(crate) fn enclose_stack_users(function: &mut Function, target: &Target, bloc
     for &index in closing.iter().rev() {
         let returns = |op: &Op| target.role(op) == Some(Role::Return);
         let distance = ops[index..].iter().position(returns).unwrap_or(1);
-        if ops[index + 1..index + distance].iter().any(|op| op.place.is_none()) {
+        if ops[index + 1..index + distance].iter().any(|op| op.uses().any(|value| value == pointer) || op.access.is_some()) {
             ops[index].place = None;
             ops[index..index + distance].rotate_left(1);
         }

@@ -11,14 +11,16 @@ mod plan;
 mod pressure;
 mod regions;
 mod rewrite;
+mod tighten;
 mod web;
 
 pub(crate) use choose::{Obstacle, Planner};
 pub(crate) use plan::Plan;
 pub(crate) use rewrite::rewrite;
+pub(crate) use tighten::tighten;
 use web::Web;
 
-use vliw_ir::{EntitySet, SecondaryMap, Value};
+use vliw_ir::{EntitySet, OpId, SecondaryMap, Value};
 
 /// From this generation on a web is spilled by Chaitin's rules, whatever the strategy.
 const LOCAL_GENERATION: u8 = 6;
@@ -42,4 +44,7 @@ pub(crate) struct History {
     pieces: SecondaryMap<Value, Piece>,
     /// The pieces that stay within a block.
     pub temporaries: EntitySet<Value>,
+    /// The spill code that sends a value home, and all the rest: fills, addresses and the like.
+    stores: EntitySet<OpId>,
+    fetches: EntitySet<OpId>,
 }

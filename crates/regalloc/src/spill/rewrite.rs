@@ -100,7 +100,7 @@ impl Rewriter<'_> {
             }
             if step.fill_before {
                 let ops = self.fill(&place, name)?;
-                self.edits.insert_before(point.block, point.op, ops);
+                self.fetch_before(step, ops);
             }
             if matches!(place, Place::Word(_)) {
                 self.initialise_predicate(step, name)?;
@@ -110,11 +110,19 @@ impl Rewriter<'_> {
                 if plan.guards_stores {
                     ops.last_mut()?.guard = self.guard_after(step)?;
                 }
+let (last, others) = ops.split_last()?;
+self.history.stores.insert(last.id);
+self.history.fetches.extend(others.iter().map(|op| op.id));
                 let count = if point.kind == Kind::Entry { 0 } else { point.op + 1 };
                 self.edits.insert_after(point.block, count, ops);
             }
         }
         Some(())
+    }
+
+    fn fetch_before(&mut self, step: &Step, ops: Ops) {
+        self.history.fetches.extend(ops.iter().map(|op| op.id));
+        self.edits.insert_before(step.point.block, step.point.op, ops);
     }
 
     fn name_pieces(&mut self, plan: &Plan) -> FxHashMap<usize, Value> {
@@ -168,7 +176,7 @@ self.edits.insert_after(self.function.entry(), start, [zero]);
         let is_conditional = op.guard.is_some() && !op.flags.contains(Flags::CLEARS);
         if step.act == Act::Def && is_conditional {
             let clear = self.target.copy(self.function, name, Operand::bool(false))?;
-            self.edits.insert_before(step.point.block, step.point.op, [clear]);
+            self.fetch_before(step, smallvec![clear]);
         }
         Some(())
     }
@@ -182,7 +190,7 @@ self.edits.insert_after(self.function.entry(), start, [zero]);
         let value = self.function.new_value_like(guard.value);
         let copy = self.target.copy(self.function, value, guard.value.into())?;
         self.pin(value, false);
-        self.edits.insert_before(step.point.block, step.point.op, [copy]);
+        self.fetch_before(step, smallvec![copy]);
         Some(Some(Guard { value, ..guard }))
     }
 
