@@ -7,6 +7,7 @@ mod block;
 mod fit;
 mod flight;
 mod list;
+mod motion;
 mod pad;
 mod pressure;
 mod speculate;
@@ -14,6 +15,7 @@ mod speculate;
 pub use block::Problem;
 pub use fit::fit;
 pub use list::ListScheduler;
+pub use motion::move_code;
 pub use pad::pad;
 pub use speculate::{mark_speculative, split_load};
 

@@ -201,6 +201,22 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Moved operations lengthen lifetimes, which a machine that is short of registers cannot afford.
+    pub fn move_code(&mut self) -> Outcome {
+        const AMPLE: u32 = 24;
+        let Shared { target, limits, .. } = *self.shared;
+        let general = target.general();
+        if limits[general.index()]
+            .unwrap_or(u32::MAX)
+            .min(target.files[general].allocatable.len() as u32)
+            >= AMPLE
+        {
+            let speculate = self.speculates();
+            vliw_sched::move_code(&mut self.function, target, speculate);
+        }
+        Ok(())
+    }
+
     fn run_scheduler(&mut self, pressure_limits: &[u32], speculate: bool) {
         let Shared { target, options, .. } = *self.shared;
         let liveness = Liveness::new(&self.function, target, Mode::FirstDefExact);
