@@ -220,8 +220,10 @@ impl<'a> Builder<'a> {
         };
         let named = ops.iter().flat_map(|op| op.uses().chain(op.results.iter().copied()));
         let is_touched = |&value: &Value| {
-            function.values[value].reg.is_some_and(|reg| touched.contains(reg))
-                && !target.is_constant(function, value)
+            let data = function.values[value];
+// These roles are added once the allocator has chosen, though before it renames.
+let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && data.ty == Type::I1;
+(by_file || data.reg.is_some_and(|reg| touched.contains(reg))) && !target.is_constant(function, value)
         };
         let mut values: Vec<Value> = named
             .filter(is_touched)

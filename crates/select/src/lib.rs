@@ -46,6 +46,7 @@ fn unsupported(what: impl Into<String>, line: u32) -> Unsupported {
 /// Selects instructions for a function in SSA form that has no switches, and leaves SSA.
 pub fn select(function: &mut Function, target: &Target, options: Options<'_>) -> Result<()> {
     vliw_cfg::remove_unreachable(function);
+    legalise::unguard_transfers(function);
     vliw_loops::ensure_preheaders(function);
     let stubs = leave_ssa::split_rare_exits(function);
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();

@@ -35,12 +35,7 @@ impl Target {
 
     /// How many operations of a class one cycle can issue.
     pub fn throughput(&self, class: ClassId) -> f32 {
-        let class = &self.issue.classes[class];
-        let by_port = (0..class.ports.len()).map(|port| {
-            let held: u8 = class.busy.iter().map(|later| later[port]).sum();
-            f32::from(self.issue.capacity[port]) / f32::from(class.ports[port] + held)
-        });
-        by_port.fold(class.units.count_ones() as f32, f32::min)
+        self.issue.classes[class].throughput
     }
 
     pub fn estimate(&self, opcode: Opcode, ty: Type) -> Estimate {

@@ -29,6 +29,8 @@ pub struct Class {
     pub latency: u32,
     /// Its latency to the slowest consumer.
     pub(crate) longest: u32,
+    /// How many such operations one cycle can issue.
+    pub(crate) throughput: f32,
     pub ports: Ports,
     /// What it still takes in each cycle after its first.
     pub busy: Vec<Ports>,

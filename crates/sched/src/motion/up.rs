@@ -166,6 +166,8 @@ impl Motion<'_> {
         let is_speculative = landings.iter().any(|landing| landing.is_speculative);
         if is_speculative && !vliw_deps::can_run_early(target, &early, false) {
             let check = self.speculate.then(|| split_load(self.function, target, &mut early))?;
+            // A check takes a scarce slot, which a load of one cycle does not pay for.
+            (check.is_none() || latency(target, &early) > 1 || landings.len() == 1).then_some(())?;
             left.insert_many(0, check);
             mark_speculative(target, &mut early);
             vliw_deps::can_run_early(target, &early, false).then(|| *is_tainted = true)?;

@@ -6,11 +6,13 @@
 //! memory or a block parameter, and the calling convention is spelled out in copies.
 
 mod convention;
+mod exits;
 mod expand;
 mod memory;
 mod multiply;
 mod widen;
 
+pub use exits::unguard_transfers;
 pub use expand::RUNTIME_ROUTINES;
 
 use crate::{Options, Result, unsupported};
@@ -57,7 +59,7 @@ struct Legaliser<'a> {
     known: FxHashMap<(Kind, Args, Option<Guard>), Operand>,
     /// Set in a loop that may be staged by predicates: the first value that belongs to it.
     staged_from: Option<Value>,
-    /// The results of guarded computations.
+    /// The results of guarded operations.
     partial: EntitySet<Value>,
     promises: Promises,
     slot_offsets: Vec<u64>,
@@ -118,7 +120,9 @@ impl Legaliser<'_> {
     /// Binds values of the input to what carried them here.
     fn receive(&mut self, values: &[Value], carried: &[Operand]) -> Result<()> {
         for (&value, &carried) in values.iter().zip(carried) {
-            self.replaced[value] = Some(self.unpack(self.b.function.values[value].ty, carried)?);
+            let received = self.unpack(self.b.function.values[value].ty, carried)?;
+            self.replaced[value] = Some(received);
+            self.partial.extend(received.value().filter(|_| self.b.guard.is_some()));
         }
         Ok(())
     }
@@ -215,7 +219,10 @@ impl Legaliser<'_> {
         let first_new = self.b.function.values.next_key();
         let result = match op.opcode {
     Opcode::Zext if op.flags.contains(Flags::NNEG) => self.extend_unsigned(op.from, args[0])?,
-    opcode => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
+    opcode => match self.conditional_update(op, &args)? {
+    Some(result) => result,
+    None => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
+},
 };
         self.replaced[op.result()] = Some(result);
         if let Some(&second) = op.results.get(1) {
@@ -225,6 +232,32 @@ impl Legaliser<'_> {
             self.promises[value] = self.promise(op, &args, value);
         }
         Ok(())
+    }
+
+    /// `a + (p ? x : 0)` as `p ? a + x : a`, which is one guarded instruction.
+    fn conditional_update(&mut self, op: &Op, args: &[Operand]) -> Result<Option<Operand>> {
+        const REACH: usize = 24;
+        let is_update = matches!(op.opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Xor) && op.ty != Type::I1;
+        if !is_update || op.guard.is_some() || !self.target.has_guards() || !self.target.rooted_at(Opcode::Select).is_empty() {
+            return Ok(None);
+        }
+        let sides = if op.opcode == Opcode::Sub { 1..2 } else { 0..2 };
+        let found = sides.rev().find_map(|side| {
+            let recent = self.b.ops.iter().rev().take(REACH);
+            let select = args[side].value().and_then(|value| recent.into_iter().find(|own| own.results[..] == [value]))?;
+            let is_select = select.opcode == Opcode::Select && select.guard.is_none() && args[1 - side].value().is_some();
+            let zero = (1..3).find(|&arm| is_select && select.args[arm].bits() == Some(0))?;
+            let is_total = select.args[3 - zero].value().is_none_or(|value| !self.partial.contains(value));
+            is_total.then(|| (args[1 - side], select.args[0], select.args[3 - zero], zero))
+        });
+        let Some((old, condition, step, zero)) = found else { return Ok(None) };
+        let first_new = self.b.function.values.next_key();
+        let new = self.binary(op.opcode, op.ty, old, step)?;
+        if let Some(value) = new.value().filter(|&value| value >= first_new) {
+            self.promises[value] = self.promise(op, args, value);
+        }
+        let arms = if zero == 1 { [old, new] } else { [new, old] };
+        self.select(op.ty, condition, arms[0], arms[1]).map(Some)
     }
 
     fn promise(&self, op: &Op, args: &[Operand], result: Value) -> Promise {

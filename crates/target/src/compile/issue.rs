@@ -165,7 +165,12 @@ fn compile_class(
     clusters.sort();
     clusters.dedup();
     clusters.truncate(if clusters.contains(&None) { 1 } else { usize::MAX });
+    let by_port = (0..ports.len()).map(|port| {
+        let held: f32 = busy.iter().map(|later| f32::from(later[port])).sum();
+        f32::from(issue.capacity[port]) / (f32::from(ports[port]) + held)
+    });
     Ok(Class {
+        throughput: by_port.fold(units.len() as f32, f32::min),
         name: name.to_string(),
         clusters,
         longest: 0,

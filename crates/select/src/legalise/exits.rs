@@ -1,0 +1,52 @@
+//! Turns a guarded call, return or trap into a branch, since each stands for a sequence of
+//! instructions that must all run or none.
+
+use vliw_ir::{BlockId, Builder, Function, Op, Opcode, Operand};
+
+pub fn unguard_transfers(function: &mut Function) {
+    let is_guarded = |op: &Op| op.guard.is_some() && matches!(op.opcode, Opcode::Call | Opcode::Return | Opcode::Trap);
+    let (mut inline, mut cold) = (Vec::new(), Vec::new());
+    for mut block in function.layout.clone() {
+        inline.push(block);
+        if !function.blocks[block].ops.iter().any(is_guarded) {
+            continue;
+        }
+        let frequency = function.blocks[block].frequency;
+        for mut op in std::mem::take(&mut function.blocks[block].ops) {
+            let Some(guard) = op.guard.filter(|_| is_guarded(&op)) else {
+                function.blocks[block].ops.push(op);
+                continue;
+            };
+            let own = function.add_block();
+            (op.guard, function.blocks[own].frequency) = (None, frequency / 2.0);
+            let mut builder = Builder { line: op.line, ..Builder::new(function) };
+            builder.jump_if(guard, own, Vec::new()).edges[0].probability = Some(0.5);
+            builder.finish(block);
+            cold.push(own);
+            if op.opcode == Opcode::Call {
+                block = *inline.push_mut(rejoin(function, op, block, own));
+                function.blocks[block].frequency = frequency;
+            } else {
+                function.blocks[own].ops.push(op);
+            }
+        }
+    }
+    inline.append(&mut cold);
+    function.layout = inline;
+}
+
+/// Puts `call` in the block `own`, and returns a block where that and `skipping` meet again.
+fn rejoin(function: &mut Function, mut call: Op, skipping: BlockId, own: BlockId) -> BlockId {
+    let join = function.add_block();
+    function.blocks[join].params = call.results.to_vec();
+    let undefined = call.results.iter().map(|&result| Operand::Undef(function.values[result].ty)).collect();
+    call.results.iter_mut().for_each(|result| *result = function.new_value_like(*result));
+    let results = call.results.iter().map(|&result| result.into()).collect();
+    let mut builder = Builder { line: call.line, ..Builder::new(function) };
+    builder.jump(join, undefined);
+    builder.finish(skipping);
+    builder.ops.push(call);
+    builder.jump(join, results);
+    builder.finish(own);
+    join
+}
