@@ -1,0 +1,2 @@
+mod frequencies;
+mod graphs;
