@@ -8,7 +8,7 @@ use vliw_ir::{
 };
 
 /// Sizes count operations. A function this small is inlined wherever it is called.
-const SMALL: usize = 40;
+const SMALL: usize = 48;
 /// A caller may double in size through small callees, and grow by this much more.
 const ALLOWANCE: usize = 400;
 /// No caller grows past this.
@@ -34,13 +34,34 @@ pub fn inline(module: &mut Module) {
     let mut candidates = SecondaryMap::<Symbol, Option<Candidate>>::new();
     for index in callees_first(module) {
         inline_into(module, index, &candidates);
+        unroll_recursion(module, index);
         let function = &module.functions[index];
         let linkage = module.symbols[function.symbol].linkage;
         let called_once = linkage == Linkage::Private && mentions[function.symbol] == 1;
         let size = function.ops().count();
-        if linkage != Linkage::Weak && may_inline(function, size) {
+        let is_recursive = function.ops().any(|op| callee(op) == Some(function.symbol));
+        if !is_recursive && may_inline(module, function, size) {
             candidates[function.symbol] = Some(Candidate { index, size, called_once });
         }
+    }
+}
+
+/// Inlines a small recursive function into itself once, which halves its calls.
+fn unroll_recursion(module: &mut Module, index: usize) {
+    let function = &module.functions[index];
+    let (symbol, size) = (function.symbol, function.ops().count());
+    let calls = function.ops().filter(|op| callee(op) == Some(symbol)).count();
+    if (1..=2).contains(&calls)
+        && size <= SMALL
+        && function.slots.is_empty()
+        && may_inline(module, function, size)
+    {
+        let mut itself = SecondaryMap::new();
+        itself[symbol] =
+            Some(Candidate { index: module.functions.len(), size, called_once: false });
+        module.functions.push(function.clone());
+        inline_into(module, index, &itself);
+        module.functions.pop();
     }
 }
 
@@ -63,13 +84,12 @@ fn callee(op: &Op) -> Option<Symbol> {
     }
 }
 
-fn may_inline(function: &Function, size: usize) -> bool {
+fn may_inline(module: &Module, function: &Function, size: usize) -> bool {
     let frame = function.slots.values().fold(0, |sum: u64, slot| sum.saturating_add(slot.size));
     // Inlining forgets `restrict`, which is worth more to a loop or a long block than a call costs.
     let needs_restrict = function.restrict.contains(&true) && (size > SMALL || has_loop(function));
-    let recursive = function.ops().any(|op| callee(op) == Some(function.symbol));
-    !(function.noinline || function.variadic || needs_restrict || recursive)
-        && frame <= LARGEST_FRAME
+    let is_weak = module.symbols[function.symbol].linkage == Linkage::Weak;
+    !(function.noinline || function.variadic || needs_restrict || is_weak) && frame <= LARGEST_FRAME
 }
 
 fn has_loop(function: &Function) -> bool {

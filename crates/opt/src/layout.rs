@@ -6,8 +6,9 @@ use vliw_cfg::{Cfg, edges};
 use vliw_ir::{BlockId, EntitySet, Flags, Function, Opcode, SecondaryMap};
 use vliw_loops::{LoopId, LoopTree};
 
-/// Orders the blocks and turns final branches so that they fall through where they can. A block
-/// that ends with a branch to itself ends `if condition goto itself; goto exit`.
+/// Orders the blocks and turns final branches so that they fall through where they can, and else
+/// take the likelier way first. A block that ends with a branch to itself ends
+/// `if condition goto itself; goto exit`.
 pub fn lay_out(function: &mut Function) {
     vliw_cfg::remove_unreachable(function);
     vliw_loops::update_frequencies(function);
@@ -18,7 +19,9 @@ pub fn lay_out(function: &mut Function) {
         let next = function.layout.get(index + 1).copied();
         if let Some((first, second)) = final_branch(&mut function.blocks[block].ops) {
             let (taken, other) = (first.edges[0].block, second.edges[0].block);
-            let better = other == block || (Some(taken) == next && taken != other);
+            let is_unlikely = first.edges[0].probability.is_some_and(|chance| chance < 0.5);
+            let better =
+                other == block || (Some(other) != next && (Some(taken) == next || is_unlikely));
             if better && taken != block && !first.flags.contains(Flags::COUNTED) {
                 invert_branch(first, second);
             }
