@@ -29,3 +29,18 @@ fn kernels() {
         keeps_its_result(&kernel.name, parse(&kernel.text), &target);
     }
 }
+
+#[test]
+fn a_machine_without_guards_gets_none() {
+    let mut target = target("elbrus");
+    target.guards = None;
+    for seed in 100..140 {
+        let module = parse(&vliw_testsuite::random::program(seed));
+        keeps_its_result(&format!("seed {seed}"), module, &target);
+    }
+    let mut module = parse(include_str!("files/if_convert.vir"));
+    run_pipeline(&mut module, &target, |_, _| {});
+    let mut ops = module.functions.iter().flat_map(|function| function.ops());
+    assert!(ops.all(|op| op.guard.is_none() || !op.edges.is_empty()));
+    assert_eq!(module.function("diamond").unwrap().layout.len(), 1);
+}

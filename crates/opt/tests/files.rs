@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `; passes: a b` | what runs after `build_ssa` |
 //! | `; targets: a b` | the machines to try, if any pass asks one |
-//! | `; expect f: add=1 blocks=2` | counts in `f`: of an opcode, `blocks`, `params`, `guarded`, or ops whose text has `"word"` |
+//! | `; expect f: add=1 blocks=2` | counts in `f`: of an opcode, `blocks`, `in_entry`, `params`, `guarded`, or ops whose text has `"word"` |
 //! | `; expect f on a: add=1` | the same, for one machine |
 //!
 //! Every public function must also return what it did before, for a grid of arguments.
@@ -35,6 +35,7 @@ fn run_pass(pass: &str, module: &mut Module, target: &Target) {
             "simplify" => vliw_opt::simplify(function),
             "clean_up" => vliw_opt::clean_up(function),
             "optimise" => vliw_opt::optimise(function, &globals, target),
+            "unfuse" => vliw_opt::resolve_fmuladd(function, false),
             "lower_switches" => vliw_opt::lower_switches(function, true),
             "if_convert" => vliw_opt::if_convert(function, target),
             "lay_out" => vliw_opt::lay_out(function),
@@ -47,6 +48,7 @@ fn count(module: &Module, function: &Function, what: &str) -> usize {
     let text = |op| vliw_ir::print_op(Some(module), function, op, None);
     match (what, what.strip_prefix('"')) {
         ("blocks", _) => function.layout.len(),
+        ("in_entry", _) => function.blocks[function.entry()].ops.len(),
         ("params", _) => {
             function.layout[1..].iter().map(|&b| function.blocks[b].params.len()).sum()
         }
@@ -122,4 +124,4 @@ macro_rules! file_tests {
     )*};
 }
 
-file_tests! { ssa inline regions algebra memory motion clean_up switches if_convert }
+file_tests! { ssa inline regions algebra memory motion clean_up switches if_convert layout fmuladd }
