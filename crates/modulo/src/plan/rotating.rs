@@ -127,8 +127,8 @@ pub(super) fn allocate(
         {
             let life = lifetimes[var];
             let in_one_pass = life.own_end <= life.start + ii;
-            let has_cheap_room =
-                file.rotation.is_none() || fixed < cheap_static_registers(target, file);
+            // An idle stage clears a predicate, so one register cannot keep it for after the loop.
+let has_cheap_room = id != predicates && (file.rotation.is_none() || fixed < cheap_static_registers(target, file));
             match crosses_boundary(body, var) {
                 true if staging == Staging::Predicates
                     && in_one_pass
