@@ -197,7 +197,10 @@ impl<'a> Builder<'a> {
         history.writers.push((node, class));
         self.history.insert(value, history);
         if self.scope.function.values[value].reg == Some(target.convention.stack_pointer) {
-            self.raise_fence(node, Latency::of(1));
+            // Nothing below the stack pointer may be touched.
+            for earlier in self.accesses.clone().into_iter().chain(self.fence) {
+                self.edge(earlier, node, Kind::Memory, Latency::of(0));
+            }
         }
     }
 
@@ -282,7 +285,11 @@ let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && 
             self.edge(fence, node, Kind::Memory, latency);
         }
         if self.accesses.len() >= MOST_ACCESSES {
-            return self.raise_fence(node, latency);
+            for earlier in std::mem::take(&mut self.accesses) {
+                self.edge(earlier, node, Kind::Memory, latency);
+            }
+            self.fence = Some(node);
+            return;
         }
         for index in 0..self.accesses.len() {
             let earlier = self.accesses[index];
@@ -293,16 +300,6 @@ let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && 
             }
         }
         self.accesses.push(node);
-    }
-
-    fn raise_fence(&mut self, node: Node, latency: Latency) {
-        let latency = if self.op(node).access.is_some() { latency } else { Latency::of(0) };
-        for earlier in std::mem::take(&mut self.accesses).into_iter().chain(self.fence) {
-            self.edge(earlier, node, Kind::Memory, latency);
-        }
-        if self.op(node).access.is_some() {
-            self.fence = Some(node);
-        }
     }
 
     /// Keeps an operation that could be noticed on its own side of each exit.

@@ -17,7 +17,7 @@ pub use fit::fit;
 pub use list::ListScheduler;
 pub use motion::move_code;
 pub use pad::pad;
-pub use speculate::{mark_speculative, split_load};
+pub use speculate::split_load;
 
 use flight::Flights;
 use vliw_cfg::Cfg;

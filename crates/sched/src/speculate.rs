@@ -95,17 +95,6 @@ pub fn settle(target: &Target, ops: &mut Vec<Op>, split: &[usize]) {
         ops.iter().rev().skip(1).filter(|op| !op.edges.is_empty()).map(cycle).max();
     if let Some(exit) = last_side_exit.filter(|_| is_tainted) {
         let pure = |op: &&mut Op| cycle(op) <= exit && vliw_deps::can_run_early(target, op, false);
-        ops.iter_mut().filter(pure).for_each(|op| mark_speculative(target, op));
-    }
-}
-
-/// Lets an operation without effects pass a deferred fault on, where that takes a mark.
-pub fn mark_speculative(target: &Target, op: &mut Op) {
-    let marks = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation);
-    if marks
-        && target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores)
-        && !op.is_volatile()
-    {
-        op.flags |= Flags::SPECULATIVE;
+        ops.iter_mut().filter(pure).for_each(|op| target.mark_speculative(op));
     }
 }

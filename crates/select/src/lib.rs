@@ -15,7 +15,7 @@ mod tidy;
 pub use control::lower_control;
 pub use legalise::RUNTIME_ROUTINES;
 
-use vliw_ir::{Function, Properties, Symbol};
+use vliw_ir::{Flags, Function, Op, Properties, Symbol};
 use vliw_target::Target;
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,18 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     cover::cover(function, target, &order, &bits, options.large_frame)?;
     tidy::tidy(function, target, options.limits);
     leave_ssa::leave_ssa(function, target, &stubs)?;
+    pass_faults_on(function, target);
     chains::merge_chains(function);
     function.properties = Properties::WIDENED | Properties::SELECTED;
     Ok(())
+}
+
+/// Where an operation runs ahead of its guard, whatever else has no guard may meet its deferred fault.
+fn pass_faults_on(function: &mut Function, target: &Target) {
+    for block in function.blocks.values_mut() {
+        if block.ops.iter().any(|op| op.flags.contains(Flags::SPECULATIVE)) {
+            let is_safe = |op: &&mut Op| op.guard.is_none() && target.instr(op).is_some_and(|instr| !instr.may_fault);
+            block.ops.iter_mut().filter(is_safe).for_each(|op| target.mark_speculative(op));
+        }
+    }
 }

@@ -262,6 +262,15 @@ impl Target {
         }
     }
 
+    /// Lets an operation without effects pass a deferred fault on, where that takes a mark.
+    pub fn mark_speculative(&self, op: &mut Op) {
+        let marks = self.speculation.as_ref().is_some_and(|own| own.marks_every_operation);
+        let is_quiet = self.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores);
+        if marks && is_quiet && !op.is_volatile() {
+            op.flags |= vliw_ir::Flags::SPECULATIVE;
+        }
+    }
+
     pub fn has_guards(&self) -> bool {
         self.guards.is_some()
     }

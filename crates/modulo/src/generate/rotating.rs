@@ -209,7 +209,7 @@ impl Generator<'_> {
             return self.rotating_branch(op);
         }
         if plan.staging == Staging::Suppression {
-            vliw_sched::mark_speculative(target, &mut op);
+            target.mark_speculative(&mut op);
             let overwrites = starts_with_values(&plan.body, original)
                 || writes_in_place(self.function, target, &plan.body, original);
             op.hold = (overwrites && stage > 0).then(|| (plan.schedule.stages() - 1 - stage) as u8);

@@ -92,7 +92,7 @@ pub(super) fn speculate(
         let check = (is_held && is_renamed)
             .then(|| vliw_sched::split_load(function, target, &mut op))
             .flatten();
-        vliw_sched::mark_speculative(target, &mut op);
+        target.mark_speculative(&mut op);
         any |= is_held && vliw_deps::can_run_early(target, &op, false);
         if let Some(index) = body.exits.iter().position(|exit| exit.at == at) {
             ahead.exits[index].at = ahead.ops.len();

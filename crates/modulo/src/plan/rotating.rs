@@ -7,7 +7,7 @@ use crate::lifetimes::{Lifetime, lifetimes, max_live};
 use crate::schedule::Schedule;
 use crate::{Declined, Pipelined, ring};
 use vliw_ir::{EntityRef, FileId, Op, SecondaryMap, Type};
-use vliw_target::{File, Request, Role, Target};
+use vliw_target::{File, Order, Request, Role, Target};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Home {
@@ -138,7 +138,7 @@ let has_cheap_room = id != predicates && (file.rotation.is_none() || fixed < che
                     fixed += 1
                 }
                 false if file.rotation.is_none() && in_one_pass => short_lived.push((var, life)),
-                _ => in_ring.push((var, with_wings(body, var, life, schedule))),
+                _ => in_ring.push((var, with_wings(target, body, var, life, schedule))),
             }
         }
         short_lived.iter().for_each(|&(var, _)| rotation.homes[var] = Home::Fresh);
@@ -228,10 +228,11 @@ fn stays_in_original(body: &Body, var: Var) -> bool {
 }
 
 /// A first value holds its register from the loop's start, and a last one until the loop's end.
-fn with_wings(body: &Body, var: Var, mut life: Lifetime, schedule: &Schedule) -> Lifetime {
+fn with_wings(target: &Target, body: &Body, var: Var, mut life: Lifetime, schedule: &Schedule) -> Lifetime {
     let first_values = body.variables[var].initial.len() as u32;
     if first_values > 0 {
-        life.start = life.start.min(schedule.ii);
+        // It is there before the first cycle's reads, so it cannot share that cycle with another.
+        life.start = life.start.min(schedule.ii - u32::from(target.issue.order == Order::ReadsFirst));
         life.last_named = life.last_named.max(first_values * schedule.ii);
     }
     for (_, distance) in read_afterwards(body, var) {

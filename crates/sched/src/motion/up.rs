@@ -2,11 +2,11 @@
 
 use super::Motion;
 use super::timing::{Timing, latency};
-use crate::{mark_speculative, split_load};
+use crate::split_load;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_cfg::EdgeRef;
-use vliw_ir::{BlockId, Op, Value};
+use vliw_ir::{BlockId, Flags, Op, Value};
 use vliw_target::Role;
 
 /// How many operations at the head of a block are looked at, and how many of them may move.
@@ -105,7 +105,9 @@ impl Motion<'_> {
     /// Moves what it can from the head of `block` over `between` to all of `landings`.
     fn hoist(&mut self, block: BlockId, landings: &mut [Landing], between: &[Op]) {
         let critical = self.critical(block);
-        let (mut index, mut moved, mut is_tainted) = (0, 0, false);
+        let mut landed = landings.iter().flat_map(|landing| &self.function.blocks[landing.at.block].ops);
+let mut is_tainted = landed.any(|op| op.flags.contains(Flags::SPECULATIVE));
+let (mut index, mut moved) = (0, 0);
         for is_critical in critical {
             let ops = &self.function.blocks[block].ops;
             let op = &ops[index];
@@ -169,10 +171,10 @@ impl Motion<'_> {
             // A check takes a scarce slot, which a load of one cycle does not pay for.
             (check.is_none() || latency(target, &early) > 1 || landings.len() == 1).then_some(())?;
             left.insert_many(0, check);
-            mark_speculative(target, &mut early);
+            target.mark_speculative(&mut early);
             vliw_deps::can_run_early(target, &early, false).then(|| *is_tainted = true)?;
         } else if *is_tainted {
-            mark_speculative(target, &mut early);
+            target.mark_speculative(&mut early);
         }
         Some((early, left))
     }

@@ -1,7 +1,7 @@
 //! Prices the instructions that match an operation, and emits the best for each file.
 
 use super::pattern::{Leaf, Leaves, Matcher, Node};
-use super::{Cover, Held};
+use super::{CARRIED, Cover, Held};
 use crate::{Result, unsupported};
 use smallvec::SmallVec;
 use vliw_ir::{FileId, Guard, InstrId, Op, Opcode, Type};
@@ -9,6 +9,8 @@ use vliw_target::{ClassId, Instr};
 
 /// What a cycle on the way to a result is worth, in simple instructions.
 const CYCLE: f32 = 0.45;
+/// The same in a loop that will be pipelined, for a result that no recurrence waits for.
+const HIDDEN_CYCLE: f32 = 0.1;
 
 #[derive(Clone)]
 pub struct Choice {
@@ -16,19 +18,15 @@ pub struct Choice {
     pub leaves: Leaves,
     pub cost: f32,
     pub ready: u32,
-}
-
-pub fn score(cost: f32, ready: u32) -> f32 {
-    cost + CYCLE * ready as f32
-}
-
-impl Choice {
-    pub fn score(&self) -> f32 {
-        score(self.cost, self.ready)
-    }
+    pub score: f32,
 }
 
 impl Cover<'_> {
+    pub(super) fn score(&self, cost: f32, ready: u32) -> f32 {
+        let hidden = if self.is_pipelined { ready.min(CARRIED) } else { 0 };
+        cost + HIDDEN_CYCLE * hidden as f32 + CYCLE * (ready - hidden) as f32
+    }
+
     /// A scarce unit costs little until the block has more work for it than for the rest.
     pub(super) fn price(&self, class: ClassId) -> f32 {
         let share = 1.0 / self.target.throughput(class);
@@ -44,7 +42,8 @@ impl Cover<'_> {
             let (price, ready) = self.supply(spec, (*leaf)?)?;
             (cost, start) = (cost + price, start.max(ready));
         }
-        Some(Choice { instr: id, leaves, cost, ready: start + self.latency(instr.class) })
+        let ready = start + self.latency(instr.class);
+Some(Choice { instr: id, leaves, cost, ready, score: self.score(cost, ready) })
     }
 
     /// Calls `found` with every priced match of `node` by an instruction rooted at `root`.
@@ -71,7 +70,7 @@ impl Cover<'_> {
             .iter_mut()
             .find(|old| self.result_file(old) == self.result_file(&choice))
         {
-            Some(old) if choice.score() < old.score() => *old = choice,
+            Some(old) if choice.score < old.score => *old = choice,
             Some(_) => {}
             None => best.push(choice),
         };
@@ -89,7 +88,7 @@ impl Cover<'_> {
             let leaves = node.args.iter().map(|&operand| Some(Leaf { operand, is_owned: true }));
             self.priced(id, leaves.collect()).map(consider);
         }
-        best.sort_by(|a, b| a.score().total_cmp(&b.score()));
+        best.sort_by(|a, b| a.score.total_cmp(&b.score));
         best
     }
 
@@ -110,11 +109,11 @@ impl Cover<'_> {
         let moved = |choice: &Choice| {
             let (cost, latency) =
                 self.move_price(self.result_file(&best)?, self.result_file(choice)?)?;
-            Some(score(best.cost + cost, best.ready + latency))
+            Some(self.score(best.cost + cost, best.ready + latency))
         };
         choices.retain(|choice| {
             choice.instr == best.instr
-                || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score() < moved))
+                || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score < moved))
         });
         let class = self.target.instrs[best.instr].class;
         *self.load.entry(class).or_default() += 1.0 / self.target.throughput(class);

@@ -21,10 +21,13 @@ use smallvec::SmallVec;
 use vliw_ir::{
     BlockId, FileId, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value,
 };
-use vliw_target::{ClassId, Target};
+use vliw_target::{ClassId, Role, Target};
 
 /// When a value that is carried round a loop is taken to arrive: after everything else.
 const CARRIED: u32 = 100;
+
+/// A counted loop up to this size is taken to overlap its iterations.
+const OVERLAPPED: usize = 96;
 
 /// Where a generic value is defined and used.
 #[derive(Clone, Copy, Default)]
@@ -69,6 +72,7 @@ struct Cover<'a> {
     made: SecondaryMap<Value, Made>,
     block: BlockId,
     is_loop: bool,
+    is_pipelined: bool,
     line: u32,
     ops: Vec<Op>,
     /// The cycles' worth of each class that the block uses so far, and that it can afford.
@@ -97,6 +101,7 @@ pub fn cover(
         truths: SecondaryMap::new(),
         made: SecondaryMap::new(),
         is_loop: false,
+        is_pipelined: false,
         line: 0,
         ops: Vec::new(),
         load: FxHashMap::default(),
@@ -147,6 +152,7 @@ impl Cover<'_> {
             ops: &generic,
         };
         self.block = block;
+        self.is_pipelined = self.is_loop && generic.len() <= OVERLAPPED && generic.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
         self.length = generic.len() as f32 / (self.width * 1.3);
         self.load.clear();
         self.note_carried(&matcher);
@@ -250,6 +256,7 @@ impl Cover<'_> {
     /// Appends an instruction. A guard that it cannot take is dropped, which a pure one allows.
     fn push(&mut self, mut op: Op, guard: Option<Guard>) -> Result<()> {
         let instr = self.target.instr(&op).expect("only instructions are pushed");
+        let guard = guard.filter(|&guard| !self.run_ahead(&mut op, guard));
         if guard.is_some() && self.target.is_guardable(&op) {
             op.guard = guard;
             op.flags.set(Flags::CLEARS, instr.clearing.is_some() && op.otherwise.is_none());
@@ -274,6 +281,19 @@ impl Cover<'_> {
         }
         self.ops.push(op);
         Ok(())
+    }
+
+    /// Makes `op` speculative instead of waiting for a late guard, where that needs no check.
+    fn run_ahead(&self, op: &mut Op, guard: Guard) -> bool {
+        let target = self.target;
+        let is_free = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation) && target.with_role(Role::Check).is_none();
+        let can_defer = target.instr(op).is_some_and(|instr| !instr.stores && target.issue.classes[instr.class].busy.is_empty());
+        let is_late = || op.uses().all(|value| self.ready(value) < self.ready(guard.value)) && self.ready(guard.value) > 0;
+        let runs_ahead = is_free && can_defer && op.otherwise.is_none() && !op.is_volatile() && !op.results.is_empty() && is_late();
+        if runs_ahead {
+            op.flags |= Flags::SPECULATIVE;
+        }
+        runs_ahead
     }
 
     fn latency(&self, class: ClassId) -> u32 {

@@ -1,6 +1,5 @@
 //! Brings operands to where an instruction wants them: immediates, constants and other files.
 
-use super::choose::score;
 use super::pattern::Leaf;
 use super::{Cover, Held};
 use crate::{Result, unsupported};
@@ -27,7 +26,7 @@ impl Cover<'_> {
             let (price, latency) = self.move_price(self.file_of(held.value), file)?;
             Some((held, held.cost + price, self.ready(held.value) + latency))
         });
-        routes.min_by(|a, b| score(a.1, a.2).total_cmp(&score(b.1, b.2)))
+        routes.min_by(|a, b| self.score(a.1, a.2).total_cmp(&self.score(b.1, b.2)))
     }
 
     /// What it costs to supply an operand, and when it is ready; `None` if it cannot be done.

@@ -74,7 +74,7 @@ impl Cover<'_> {
                 let mut node = Node { opcode: form.opcode, ..node.clone() };
                 node.args.rotate_left(form.swapped.into());
                 self.search(matcher, form.opcode, &node, |choice| {
-                    if best.as_ref().is_none_or(|(best, _)| choice.score() < best.score()) {
+                    if best.as_ref().is_none_or(|(best, _)| choice.score < best.score) {
                         best = Some((choice, form.negated));
                     }
                 });
@@ -323,7 +323,7 @@ impl Cover<'_> {
                 .zip(&leaves)
                 .skip(1)
                 .map(|(spec, leaf)| Some(self.supply(spec, (*leaf)?)?.0));
-            Some(Choice { instr: id, cost: prices.sum::<Option<f32>>()?, leaves, ready: 0 })
+            Some(Choice { instr: id, cost: prices.sum::<Option<f32>>()?, leaves, ready: 0, score: 0.0 })
         });
         choices.min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
