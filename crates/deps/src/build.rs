@@ -308,7 +308,9 @@ let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && 
         let has_effect = op.is_volatile()
             || target.instr(op).is_some_and(|instr| instr.stores)
             || !matches!(role, None | Some(Role::Prepare | Role::PrepareReturn));
-        if has_effect || reads_unwritten || !crate::can_run_early(target, op, self.scope.speculate)
+        // A computed destination may be a deferred fault, which a prepare cannot pass on.
+        let takes_address = role == Some(Role::Prepare) && op.args[0].value().is_some() && target.speculation.is_some();
+        if has_effect || takes_address || reads_unwritten || !crate::can_run_early(target, op, self.scope.speculate)
         {
             let recent = self.exits.iter().rev().enumerate();
             let barrier = recent
