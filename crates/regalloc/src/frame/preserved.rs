@@ -83,7 +83,8 @@ impl Saver<'_> {
             covered.iter().map(|reg| target.register(self.function, reg)).collect();
         let word = self.function.new_value_in(target.word, target.general());
         let mut save = target.role_op(self.function, save, &[word], &[]);
-        save.args.extend(values.iter().map(|&value| Operand::from(value)));
+        let read = target.files[file].allocatable;
+save.args.extend(read.iter().map(|reg| Operand::from(target.register(self.function, reg))));
         self.enclose(&values, [save], |function| {
             Some([target.role_op(function, restore, &values, &[word.into()])])
         });

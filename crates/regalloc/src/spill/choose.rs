@@ -50,6 +50,9 @@ impl<'a> Planner<'a> {
             for (index, op) in function.blocks[block].ops.iter().enumerate() {
                 let time = ranges.time(block, index);
                 slot_accesses.extend(slot_of(op).map(|slot| (slot, time)));
+                // The store of a piece may move up as far as its definition.
+                let written = op.results.iter().filter(|_| slot_of(op).is_none());
+                slot_accesses.extend(written.filter_map(|&value| Some((history.pieces[value].slot?, time + 1))));
                 let destroyed =
                     target.clobbers(function, op).filter(|set| !(*set & palette.set).is_empty());
                 clobbers.extend(destroyed.map(|set| (time + 2, block, set)));

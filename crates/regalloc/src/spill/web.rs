@@ -76,7 +76,8 @@ pub(super) struct Web<'a> {
 }
 
 impl<'a> Web<'a> {
-    /// `slot_accesses` lists each spill slot's offset with the times of its loads and stores, sorted.
+    /// `slot_accesses` lists each spill slot's offset with the times at which it is accessed or one of
+    /// its pieces is written, sorted.
     pub fn new(
         code: Code,
         ranges: &'a Ranges,
@@ -284,8 +285,8 @@ fn cost_at(code: Code, point: &Point) -> f32 {
 fn owns(code: Code, points: &[Point], slot_accesses: &[(u32, u32)], slot: u32) -> bool {
     let before = |time: u32| slot_accesses.partition_point(|&access| access < (slot, time));
     let is_foreign = |pair: &[Point; 2]| {
-        let end = pair[1].time
-            - u32::from(pair[1].kind == Kind::Use && slot_of(op_at(code, &pair[1])).is_some());
+let is_own = pair[1].kind == Kind::Update || (pair[1].kind == Kind::Use && slot_of(op_at(code, &pair[1])).is_some());
+let end = pair[1].time - u32::from(is_own);
         pair[1].joined && before(pair[0].time + 1) < before(end + 1)
     };
     !points.array_windows().any(is_foreign)
