@@ -15,7 +15,9 @@ fn live_round_loop(body: &str) -> [bool; 4] {
          if v2: jump -> block1\n jump -> block2\n block2:\n return"
     );
     let function = parse(&target, &text);
-    MODES.map(|mode| Liveness::new(&function, &target, mode).is_live_in(function.layout[1], Value::new(0)))
+    MODES.map(|mode| {
+        Liveness::new(&function, &target, mode).is_live_in(function.layout[1], Value::new(0))
+    })
 }
 
 #[test]
@@ -43,7 +45,8 @@ fn a_redefined_predicate_is_a_new_predicate() {
 
 #[test]
 fn the_unpicked_arm_of_a_select_is_not_read() {
-    let select = |arms: &str| live_round_loop(&format!("if v1: v0 = #addd 1\n %r0 = #merged {arms}"));
+    let select =
+        |arms: &str| live_round_loop(&format!("if v1: v0 = #addd 1\n %r0 = #merged {arms}"));
     assert_eq!(select("v1, v0, 0"), [true, false, false, false]);
     assert_eq!(select("v1, 0, v0"), [true; 4]);
 }
@@ -58,7 +61,9 @@ fn an_exit_covers_the_guards_that_it_takes() {
 fn two_hyperblocks_that_each_set_a_value_leave_it_dead_above_them() {
     let target = target("itanium");
     let arm = |p: &str, q: &str| {
-        format!("{p}: i1/predicate, {q}: i1/predicate = #cmp.lt %r2, %r3\n if {p}: v0 = #mov 1\n if {q}: v0 = #mov 2\n jump -> block4")
+        format!(
+            "{p}: i1/predicate, {q}: i1/predicate = #cmp.lt %r2, %r3\n if {p}: v0 = #mov 1\n if {q}: v0 = #mov 2\n jump -> block4"
+        )
     };
     let text = format!(
         "var v0: i64/general\n block0:\n jump -> block1\n block1:\n if %p6: jump -> block2\n jump -> block3
@@ -68,7 +73,8 @@ fn two_hyperblocks_that_each_set_a_value_leave_it_dead_above_them() {
     );
     let function = parse(&target, &text);
     let liveness = Liveness::new(&function, &target, Mode::FirstDef);
-    let live: Vec<bool> = function.layout.iter().map(|&block| liveness.is_live_in(block, Value::new(0))).collect();
+    let live: Vec<bool> =
+        function.layout.iter().map(|&block| liveness.is_live_in(block, Value::new(0))).collect();
     assert_eq!(live, [false, false, false, false, true]);
     assert!(liveness.kills(function.layout[2], 1, 0) && !liveness.kills(function.layout[2], 2, 0));
 }
@@ -80,6 +86,7 @@ fn a_value_is_not_live_above_every_write_of_it() {
         block2:\n if !%pred0: %r0 = #addd v0\n return";
     let function = parse(&target, text);
     let liveness = Liveness::new(&function, &target, Mode::FirstDef);
-    let live: Vec<bool> = function.layout.iter().map(|&block| liveness.is_live_in(block, Value::new(0))).collect();
+    let live: Vec<bool> =
+        function.layout.iter().map(|&block| liveness.is_live_in(block, Value::new(0))).collect();
     assert_eq!(live, [false, false, true]);
 }

@@ -13,6 +13,7 @@ fn target(name: &str) -> Target {
 /// The function whose body is `body`.
 fn parse(target: &Target, body: &str) -> Function {
     let text = format!("widened selected func f() {{\n{body}\n}}");
-    let mut module = vliw_ir::parse(&text, "test.vir", target.word, Some(target)).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let mut module = vliw_ir::parse(&text, "test.vir", target.word, Some(target))
+        .unwrap_or_else(|error| panic!("{error}\n{text}"));
     module.functions.remove(0)
 }

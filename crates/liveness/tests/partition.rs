@@ -40,7 +40,13 @@ struct Program<'a> {
 
 impl Program<'_> {
     fn name(&self, does: &str) -> &str {
-        &self.target.instrs.values().find(|instr| instr.does == does).unwrap_or_else(|| panic!("{does}")).name
+        &self
+            .target
+            .instrs
+            .values()
+            .find(|instr| instr.does == does)
+            .unwrap_or_else(|| panic!("{does}"))
+            .name
     }
 
     fn compare(&mut self) -> Table {
@@ -50,16 +56,23 @@ impl Program<'_> {
 
     /// Adds an operation that gives each of `results` its table, perhaps under a guard.
     fn push(&mut self, (does, args): (&str, String), results: &[(usize, Table)], may_clear: bool) {
-        let (guard, negated) = (self.rng.usize(..PREDICATES), self.target.negates_guards() && self.rng.bool());
-        let (is_guarded, clears) = (self.rng.u8(..4) > 0 && !does.starts_with("r ="), may_clear && self.rng.bool());
+        let (guard, negated) =
+            (self.rng.usize(..PREDICATES), self.target.negates_guards() && self.rng.bool());
+        let (is_guarded, clears) =
+            (self.rng.u8(..4) > 0 && !does.starts_with("r ="), may_clear && self.rng.bool());
         let when = if is_guarded { negate(&self.holds[guard], negated) } else { constant(true) };
-        let prefix = if is_guarded { format!("if {}v{guard}: ", if negated { "!" } else { "" }) } else { String::new() };
+        let prefix = if is_guarded {
+            format!("if {}v{guard}: ", if negated { "!" } else { "" })
+        } else {
+            String::new()
+        };
         let names: Vec<_> = results.iter().map(|(result, _)| format!("v{result}")).collect();
         let (name, flags) = (self.name(does).to_owned(), if clears { "{clears}" } else { "" });
         writeln!(self.text, "{prefix}{} = #{name} {args} {flags}", names.join(", ")).unwrap();
         for (result, table) in results {
             let kept = zip(&when, &self.holds[*result], |when, old| !when && old && !clears);
-            self.holds[*result] = zip(&zip(&when, table, |when, new| when && new), &kept, |a, b| a || b);
+            self.holds[*result] =
+                zip(&zip(&when, table, |when, new| when && new), &kept, |a, b| a || b);
         }
         self.guards.push(when);
     }
@@ -67,7 +80,9 @@ impl Program<'_> {
     fn add_two_result_op(&mut self) {
         let p = self.rng.usize(..PREDICATES);
         let q = (p + self.rng.usize(1..PREDICATES)) % PREDICATES;
-        let pair = |table: Table| [(q, negate(&table, true)), (p, table)].into_iter().rev().collect::<Vec<_>>();
+        let pair = |table: Table| {
+            [(q, negate(&table, true)), (p, table)].into_iter().rev().collect::<Vec<_>>()
+        };
         match self.rng.u8(..if self.compares < COMPARES { 6 } else { 2 }) {
             bit @ 0..2 => {
                 let does = format!("p = copy.i1({bit}); q = not(p)");
@@ -75,7 +90,11 @@ impl Program<'_> {
             }
             2 => {
                 let table = zip(&self.compare(), &self.holds[p], |a, b| a || b);
-                self.push(("p = or.i1(p, eq(i, b))", format!("v{p}, %r2, %r3")), &[(p, table)], false);
+                self.push(
+                    ("p = or.i1(p, eq(i, b))", format!("v{p}, %r2, %r3")),
+                    &[(p, table)],
+                    false,
+                );
             }
             _ => {
                 let table = self.compare();
@@ -94,8 +113,13 @@ impl Program<'_> {
             1 | 2 => {
                 let signs = [self.rng.bool(), self.rng.bool()];
                 let [x, y] = signs.map(|negated| if negated { "not" } else { "copy.i1" });
-                let table = zip(&self.holds[p], &self.holds[q], |a, b| a != signs[0] && b != signs[1]);
-                self.push((&format!("r = and.i1({x}(p), {y}(q))"), format!("v{p}, v{q}")), &[(r, table)], false);
+                let table =
+                    zip(&self.holds[p], &self.holds[q], |a, b| a != signs[0] && b != signs[1]);
+                self.push(
+                    (&format!("r = and.i1({x}(p), {y}(q))"), format!("v{p}, v{q}")),
+                    &[(r, table)],
+                    false,
+                );
             }
             _ => {
                 let table = self.compare();
@@ -108,9 +132,14 @@ impl Program<'_> {
 fn random_program(target: &Target, seed: u64) -> Program<'_> {
     let text = (0..PREDICATES).map(|number| format!("var v{number}: i1/predicate\n")).collect();
     let holds = (0..PREDICATES).map(variable).collect();
-    let mut program = Program { target, rng: Rng::with_seed(seed), text, holds, compares: 0, guards: Vec::new() };
+    let mut program =
+        Program { target, rng: Rng::with_seed(seed), text, holds, compares: 0, guards: Vec::new() };
     for _ in 0..14 {
-        if target.negates_guards() { program.add_one_result_op() } else { program.add_two_result_op() }
+        if target.negates_guards() {
+            program.add_one_result_op()
+        } else {
+            program.add_two_result_op()
+        }
     }
     program.text += "return";
     program
@@ -120,11 +149,16 @@ fn random_program(target: &Target, seed: u64) -> Program<'_> {
 fn answers_equal_the_truth_tables() {
     let never = |table: Table| !table.contains(&true);
     let mut disjoint_pairs = 0;
-    for (target, seed) in ["itanium", "elbrus"].map(target).iter().flat_map(|target| (0..120).map(move |seed| (target, seed))) {
+    for (target, seed) in ["itanium", "elbrus"]
+        .map(target)
+        .iter()
+        .flat_map(|target| (0..120).map(move |seed| (target, seed)))
+    {
         let Program { text, guards, .. } = random_program(target, seed);
         let function = parse(target, &text);
         let ops = &function.blocks[function.entry()].ops;
-        let (exact, shallow) = (Partition::new(&function, target, ops), Partition::shallow(&function, target, ops));
+        let (exact, shallow) =
+            (Partition::new(&function, target, ops), Partition::shallow(&function, target, ops));
         for (a, b) in (0..guards.len()).flat_map(|a| (0..guards.len()).map(move |b| (a, b))) {
             let c = (a + b) % guards.len();
             let covered = zip(&guards[a], &guards[b], |a, b| a || b);
@@ -135,12 +169,21 @@ fn answers_equal_the_truth_tables() {
                 never(zip(&covered, &guards[c], |either, c| c && !either)),
             ];
             let answers = |partition: &Partition| {
-                let (algebra, [x, y, z]) = (partition.conditions(), [a, b, c].map(|op| partition.condition(op)));
+                let (algebra, [x, y, z]) =
+                    (partition.conditions(), [a, b, c].map(|op| partition.condition(op)));
                 let rest = algebra.difference(algebra.difference(z, x), y);
-                [partition.ops_disjoint(a, b), partition.implies(a, b), algebra.disjoint(algebra.union(x, y), z), rest == Condition::NEVER]
+                [
+                    partition.ops_disjoint(a, b),
+                    partition.implies(a, b),
+                    algebra.disjoint(algebra.union(x, y), z),
+                    rest == Condition::NEVER,
+                ]
             };
             assert_eq!(answers(&exact), truth, "operations {a}, {b}, {c} of\n{text}");
-            assert!(answers(&shallow).iter().zip(truth).all(|(&claim, truth)| truth || !claim), "operations {a}, {b}, {c} of\n{text}");
+            assert!(
+                answers(&shallow).iter().zip(truth).all(|(&claim, truth)| truth || !claim),
+                "operations {a}, {b}, {c} of\n{text}"
+            );
             disjoint_pairs += usize::from(truth[0]);
         }
     }
@@ -172,10 +215,16 @@ fn a_wide_instruction_reads_its_guards_before_it_writes() {
 #[test]
 fn logic_too_hard_to_follow_becomes_an_unknown_predicate() {
     let (target, count) = (target("elbrus"), 200);
-    let mut body: String = (0..2 * count).map(|n| format!("a{n}: i1/predicate = #cmpldb %r0, {n}\n")).collect();
+    let mut body: String =
+        (0..2 * count).map(|n| format!("a{n}: i1/predicate = #cmpldb %r0, {n}\n")).collect();
     body += "none: i1/predicate = #cmpedb 0, 0\n";
     for n in 0..count {
-        writeln!(body, "both{n}: i1/predicate = #pass a{n}, a{}\n none = #pass__3 none, both{n}", n + count).unwrap();
+        writeln!(
+            body,
+            "both{n}: i1/predicate = #pass a{n}, a{}\n none = #pass__3 none, both{n}",
+            n + count
+        )
+        .unwrap();
     }
     body += "if none: %r2 = #addd 1\n if !none: %r2 = #addd 2\n if a0: %r2 = #addd 3\n return";
     let function = parse(&target, &body);

@@ -21,7 +21,8 @@ pub struct Demand {
 pub fn demand(function: &Function, target: &Target, mode: Mode, file: FileId) -> Demand {
     let liveness = Liveness::new(function, target, mode);
     let code = Code { function, target, liveness: &liveness, mode, rematerialises: false };
-    let palette = Palette { file, registers: Vec::new(), set: RegSet::default(), passing: RegSet::default() };
+    let palette =
+        Palette { file, registers: Vec::new(), set: RegSet::default(), passing: RegSet::default() };
     let graph = graph::build(code, &palette);
     let mut colours = vec![None; graph.nodes.len()];
     for node in smallest_last(&graph) {
@@ -35,8 +36,10 @@ pub fn demand(function: &Function, target: &Target, mode: Mode, file: FileId) ->
 }
 
 fn smallest_last(graph: &Graph) -> impl Iterator<Item = Node> {
-    let mut degrees: Vec<_> = graph.nodes.keys().map(|node| Some(graph.neighbours(node).len())).collect();
-    let mut heap: BinaryHeap<_> = degrees.iter().copied().zip(graph.nodes.keys()).map(Reverse).collect();
+    let mut degrees: Vec<_> =
+        graph.nodes.keys().map(|node| Some(graph.neighbours(node).len())).collect();
+    let mut heap: BinaryHeap<_> =
+        degrees.iter().copied().zip(graph.nodes.keys()).map(Reverse).collect();
     let mut order = Vec::new();
     while let Some(Reverse((_, node))) = heap.pop() {
         if degrees[node.index()].take().is_none() {

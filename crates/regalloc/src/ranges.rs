@@ -5,6 +5,8 @@
 //! of the listed operations, which before allocation means the same as any schedule.
 
 use crate::rounds::Code;
+use std::cell::RefCell;
+use std::ops::Range;
 use vliw_ir::{BlockId, EntityRef, Groups, Op, Value};
 use vliw_target::Role;
 
@@ -38,9 +40,11 @@ pub(crate) struct Ranges {
     points: Groups<Value, Point>,
     /// The values that have a range, in the order of their first points.
     pub values: Vec<Value>,
-    entries: Vec<u32>,
+    times: Vec<Range<u32>>,
     /// For each value, whether some path reads or carries it unwritten.
     unwritten: Vec<bool>,
+    /// An entry for each block.
+    scratch: RefCell<Vec<usize>>,
 }
 
 impl Ranges {
@@ -50,17 +54,18 @@ impl Ranges {
     pub fn new(code: Code, wanted: impl Fn(Value) -> bool) -> Ranges {
         let Code { function, target, liveness, .. } = code;
         let count = function.values.len();
+        let wanted: Vec<bool> = function.values.keys().map(wanted).collect();
         let (mut points, mut values) = (Vec::new(), Vec::new());
-        let (mut entries, mut unwritten) = (vec![0; function.blocks.len()], vec![false; count]);
+        let (mut times, mut unwritten) = (vec![0..0; function.blocks.len()], vec![false; count]);
         let mut latest: Vec<Option<(BlockId, u32, Kind)>> = vec![None; count];
         let mut entry = 0;
         for &block in &function.layout {
             let body = &function.blocks[block];
             let mut add = |value: Value, kind: Kind, (op, time, frequency): (u32, u32, f32)| {
-                let previous = latest[value.index()];
-                if !wanted(value) || previous == Some((block, time, kind)) {
+                if !wanted[value.index()] || latest[value.index()] == Some((block, time, kind)) {
                     return;
                 }
+                let previous = latest[value.index()];
                 let continues = !matches!(kind, Kind::Entry | Kind::Def);
                 let joined = continues && previous.is_some_and(|previous| previous.0 == block);
                 unwritten[value.index()] |=
@@ -71,7 +76,7 @@ impl Ranges {
                     points.push((value, Point { block, op, time, kind, joined, frequency }));
                 }
             };
-            entries[block.index()] = entry;
+            times[block.index()] = entry..entry + 1 + body.ops.len() as u32 * Ranges::TIMES_PER_OP;
             let mut frequency = body.frequency;
             liveness
                 .live_in(block)
@@ -95,9 +100,10 @@ impl Ranges {
                 frequency *=
                     if target.role(op) == Some(Role::Jump) { chance_to_stay(op) } else { 1.0 };
             }
-            entry += 1 + body.ops.len() as u32 * Ranges::TIMES_PER_OP;
+            entry = times[block.index()].end;
         }
-        Ranges { points: Groups::new(&points), values, entries, unwritten }
+        let scratch = RefCell::new(vec![0; times.len()]);
+        Ranges { points: Groups::new(&points), values, times, unwritten, scratch }
     }
 
     pub fn of(&self, value: Value) -> &[Point] {
@@ -108,20 +114,28 @@ impl Ranges {
         self.unwritten[value.index()]
     }
 
-    /// When operation number `op` of `block` reads its operands.
-    pub fn time(&self, block: BlockId, op: usize) -> u32 {
-        self.entries[block.index()] + 1 + op as u32 * Ranges::TIMES_PER_OP
+    pub fn times(&self, block: BlockId) -> Range<usize> {
+        let Range { start, end } = self.times[block.index()];
+        start as usize..end as usize
     }
 
-    /// The index of the entry that point number `exit` leads to, if it is an exit.
-    pub fn link(&self, points: &[Point], exit: usize) -> Option<usize> {
-        let Kind::Exit(block) = points[exit].kind else { return None };
-        Some(points.partition_point(|point| point.time < self.entries[block.index()]))
+    /// When operation number `op` of `block` reads its operands.
+    pub fn time(&self, block: BlockId, op: usize) -> u32 {
+        self.times[block.index()].start + 1 + op as u32 * Ranges::TIMES_PER_OP
     }
 
     /// Each exit of a range and its entry, by index.
-    pub fn links<'a>(&'a self, points: &'a [Point]) -> impl Iterator<Item = (usize, usize)> + 'a {
-        (0..points.len()).filter_map(|exit| Some((exit, self.link(points, exit)?)))
+    pub fn links(&self, points: &[Point]) -> Vec<(usize, usize)> {
+        let mut entry_of = self.scratch.borrow_mut();
+        let indexed = || points.iter().enumerate();
+        for (index, point) in indexed().filter(|(_, point)| point.kind == Kind::Entry) {
+            entry_of[point.block.index()] = index;
+        }
+        let link = |(index, point): (usize, &Point)| match point.kind {
+            Kind::Exit(block) => Some((index, entry_of[block.index()])),
+            _ => None,
+        };
+        indexed().filter_map(link).collect()
     }
 }
 
@@ -132,10 +146,11 @@ fn chance_to_stay(jump: &Op) -> f32 {
 
 /// Whether `later` is a result that must have the register of the operand at `earlier`.
 pub(crate) fn is_tied(code: Code, value: Value, earlier: &Point, later: &Point) -> bool {
+    if earlier.kind != Kind::Use || later.time != earlier.time + 1 {
+        return false;
+    }
     let op = &code.function.blocks[later.block].ops[later.op as usize];
-    earlier.kind == Kind::Use
-        && later.time == earlier.time + 1
-        && code.target.ties(op).any(|(result, _)| op.results[result] == value)
+    code.target.ties(op).any(|(result, _)| op.results[result] == value)
 }
 
 /// Renames `from` to `to` where it is read, or else written, at `point`.

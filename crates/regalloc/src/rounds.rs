@@ -226,11 +226,13 @@ impl Allocation<'_> {
         } else {
             (MOST_EXCESS, MOST_EXCESS / 2)
         };
-let bounded = may_relieve.then(|| graph::build_within(code, &palette, count + excess));
-if let Some(None) = bounded && let Some(plans) = relief(slack) {
-    return Ok(Outcome::Relieve(plans));
-}
-let mut graph = bounded.flatten().unwrap_or_else(|| graph::build(code, &palette));
+        let bounded = may_relieve.then(|| graph::build_within(code, &palette, count + excess));
+        if let Some(None) = bounded
+            && let Some(plans) = relief(slack)
+        {
+            return Ok(Outcome::Relieve(plans));
+        }
+        let mut graph = bounded.flatten().unwrap_or_else(|| graph::build(code, &palette));
         let edges = graph.edge_count();
         if allocator.wants_coalescing() {
             graph::coalesce(&mut graph);

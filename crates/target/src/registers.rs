@@ -15,20 +15,21 @@ impl RegSet {
 
     #[inline]
     pub fn contains(&self, reg: Reg) -> bool {
-        self.0[reg.index()]
+        self.0.data[reg.index() / 64] >> (reg.index() % 64) & 1 != 0
     }
 
     #[inline]
     pub fn insert(&mut self, reg: Reg) {
-        self.0.set(reg.index(), true);
+        self.0.data[reg.index() / 64] |= 1 << (reg.index() % 64);
     }
 
+    #[inline]
     pub fn remove(&mut self, reg: Reg) {
-        self.0.set(reg.index(), false);
+        self.0.data[reg.index() / 64] &= !(1 << (reg.index() % 64));
     }
 
     pub fn len(&self) -> usize {
-        self.0.data.iter().map(|word| word.count_ones() as usize).sum()
+        self.0.data.iter().filter(|&&word| word != 0).map(|&word| u64::count_ones(word) as usize).sum()
     }
 
     pub fn is_empty(&self) -> bool {

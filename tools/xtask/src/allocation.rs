@@ -39,7 +39,9 @@ impl Topic {
             Topic::Spill => ("spill", &["local", "everywhere", "region", "split", "best"]),
             Topic::Allocator => ("allocator", &["briggs", "chaitin", "pbqp"]),
             Topic::Order => ("order", &["both", "before", "after", "integrated"]),
-            Topic::Liveness => ("liveness", &["plain", "first-def", "first-def-exact", "partition"]),
+            Topic::Liveness => {
+                ("liveness", &["plain", "first-def", "first-def-exact", "partition"])
+            }
         }
     }
 }
@@ -52,7 +54,8 @@ struct Figures {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let programs: Vec<Kernel> = kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect();
+    let programs: Vec<Kernel> =
+        kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect();
     let built_in = || vliw::targets::BUILT_IN.iter().map(|entry| entry.0).collect();
     let machines: Vec<&str> = args.target.as_deref().map_or_else(built_in, |name| vec![name]);
     let (option, values) = args.topic.choices();
@@ -60,10 +63,14 @@ pub fn run(args: &Args) -> Result<()> {
     for machine in machines {
         let target = vliw::load_target(machine)?;
         for &limit in &args.general {
-            let limit = if limit == 0 { String::new() } else { format!("registers=general={limit}") };
+            let limit =
+                if limit == 0 { String::new() } else { format!("registers=general={limit}") };
             let column = |value| {
                 let options = format!("{option}={value} {limit}");
-                let measured = |kernel: &Kernel| measure(kernel, &target, &options).with_context(|| format!("{} with {options}", kernel.name));
+                let measured = |kernel: &Kernel| {
+                    measure(kernel, &target, &options)
+                        .with_context(|| format!("{} with {options}", kernel.name))
+                };
                 programs.par_iter().map(measured).collect::<Result<Vec<_>>>()
             };
             let columns = values.iter().map(column).collect::<Result<Vec<_>>>()?;
@@ -72,14 +79,23 @@ pub fn run(args: &Args) -> Result<()> {
             }
             let general = limit.rsplit_once('=').map_or("all", |(_, count)| count);
             for (value, column) in values.iter().zip(&columns) {
-                rows.push([machine, general, value].map(String::from).into_iter().chain(summary(column, &columns[0])).collect());
+                rows.push(
+                    [machine, general, value]
+                        .map(String::from)
+                        .into_iter()
+                        .chain(summary(column, &columns[0]))
+                        .collect(),
+                );
             }
         }
         if matches!(args.topic, Topic::Liveness) {
             print_demand(&programs, &target)?;
         }
     }
-    print(&["machine", "general", option, "cycles", "spill operations", "in all", "allocation, ms"], rows);
+    print(
+        &["machine", "general", option, "cycles", "spill operations", "in all", "allocation, ms"],
+        rows,
+    );
     Ok(())
 }
 
@@ -88,7 +104,11 @@ fn measure(kernel: &Kernel, target: &Target, options: &str) -> Result<Figures> {
     let run = build.simulate(false)?;
     let times = build.compiled.times.iter().filter(|(pass, _)| *pass == "allocate");
     let seconds = times.map(|(_, time)| time.as_secs_f64()).sum();
-    Ok(Figures { cycles: run.measured_cycles as f64, spill_ops: run.executed_spill_ops as f64, seconds })
+    Ok(Figures {
+        cycles: run.measured_cycles as f64,
+        spill_ops: run.executed_spill_ops as f64,
+        seconds,
+    })
 }
 
 /// Cycles as the geometric mean of the ratios to the baseline, and spill operations as the mean of
@@ -99,7 +119,12 @@ fn summary(column: &[Figures], baseline: &[Figures]) -> [String; 4] {
     let spilling = pairs().filter(|(_, base)| base.spill_ops > 0.0);
     let spill_ops = mean(spilling.map(|(own, base)| own.spill_ops / base.spill_ops));
     let total = |figure: fn(&Figures) -> f64| column.iter().map(figure).sum::<f64>();
-    [format!("{cycles:.3}"), format!("{spill_ops:.2}"), total(|own| own.spill_ops).to_string(), format!("{:.0}", 1e3 * total(|own| own.seconds))]
+    [
+        format!("{cycles:.3}"),
+        format!("{spill_ops:.2}"),
+        total(|own| own.spill_ops).to_string(),
+        format!("{:.0}", 1e3 * total(|own| own.seconds)),
+    ]
 }
 
 fn mean(numbers: impl Iterator<Item = f64>) -> f64 {
@@ -109,10 +134,15 @@ fn mean(numbers: impl Iterator<Item = f64>) -> f64 {
 
 fn print_programs(programs: &[Kernel], values: &[&str], columns: &[Vec<Figures>]) {
     let row = |(index, kernel): (usize, &Kernel)| {
-        let cells = columns.iter().map(|column| format!("{} / {}", column[index].cycles, column[index].spill_ops));
+        let cells = columns
+            .iter()
+            .map(|column| format!("{} / {}", column[index].cycles, column[index].spill_ops));
         [kernel.name.clone()].into_iter().chain(cells).collect()
     };
-    print(&[&["cycles / spill operations"], values].concat(), programs.iter().enumerate().map(row).collect());
+    print(
+        &[&["cycles / spill operations"], values].concat(),
+        programs.iter().enumerate().map(row).collect(),
+    );
 }
 
 /// The general registers and interference edges of the scheduled functions that write under guards.
@@ -121,17 +151,30 @@ fn print_demand(programs: &[Kernel], target: &Target) -> Result<()> {
     let mut functions = Vec::new();
     for kernel in programs {
         let program = vliw::parse(&kernel.text, &kernel.path.display().to_string(), target)?;
-        let options = vliw::Options { stop_after: Some("schedule".into()), pipeline: false, ..Default::default() };
+        let options = vliw::Options {
+            stop_after: Some("schedule".into()),
+            pipeline: false,
+            ..Default::default()
+        };
         functions.extend(vliw::compile(&program, target, &options)?.module.functions);
     }
     functions.retain(|function| {
-        let is_general = |value: &vliw::ir::Value| function.values[*value].file == Some(target.general());
+        let is_general =
+            |value: &vliw::ir::Value| function.values[*value].file == Some(target.general());
         function.ops().any(|op| op.guard.is_some() && op.results.iter().any(is_general))
     });
     let row = |mode: Mode| {
-        let demands = functions.iter().map(|function| demand(function, target, mode, target.general()));
-        let (registers, edges) = demands.fold((0, 0), |sum, own| (sum.0 + own.registers, sum.1 + own.graph.edge_count()));
-        vec![target.name.clone(), mode.to_string(), functions.len().to_string(), registers.to_string(), edges.to_string()]
+        let demands =
+            functions.iter().map(|function| demand(function, target, mode, target.general()));
+        let (registers, edges) = demands
+            .fold((0, 0), |sum, own| (sum.0 + own.registers, sum.1 + own.graph.edge_count()));
+        vec![
+            target.name.clone(),
+            mode.to_string(),
+            functions.len().to_string(),
+            registers.to_string(),
+            edges.to_string(),
+        ]
     };
     print(&["machine", "liveness", "functions", "registers", "edges"], modes.map(row).into());
     Ok(())
@@ -140,6 +183,9 @@ fn print_demand(programs: &[Kernel], target: &Target) -> Result<()> {
 fn print(header: &[&str], rows: Vec<Vec<String>>) {
     let mut table = Table::new();
     table.load_preset(presets::ASCII_MARKDOWN).set_header(header).add_rows(rows);
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table
+        .column_iter_mut()
+        .skip(1)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     println!("{table}\n");
 }

@@ -37,10 +37,12 @@ pub struct Measured {
 
 /// What a command prints, if it succeeds.
 fn output(command: &mut Command) -> Result<String> {
-    let name = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
+    let name =
+        Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let done = command.output().with_context(|| format!("cannot run {name}"))?;
     let [stdout, stderr] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let complaint = || Vec::from_iter(stderr.lines().take(COMPLAINT_LINES).map(str::trim)).join(" ");
+    let complaint =
+        || Vec::from_iter(stderr.lines().take(COMPLAINT_LINES).map(str::trim)).join(" ");
     ensure!(done.status.success(), "{name} failed: {}", complaint());
     Ok(stdout.into_owned())
 }

@@ -84,7 +84,7 @@ impl Saver<'_> {
         let word = self.function.new_value_in(target.word, target.general());
         let mut save = target.role_op(self.function, save, &[word], &[]);
         let read = target.files[file].allocatable;
-save.args.extend(read.iter().map(|reg| Operand::from(target.register(self.function, reg))));
+        save.args.extend(read.iter().map(|reg| Operand::from(target.register(self.function, reg))));
         self.enclose(&values, [save], |function| {
             Some([target.role_op(function, restore, &values, &[word.into()])])
         });

@@ -21,7 +21,9 @@ pub(crate) fn moves_stack(function: &Function, target: &Target, op: &Op) -> bool
 /// The first place in the entry block at which registers can be used.
 pub(crate) fn after_window(function: &Function, target: &Target) -> u32 {
     let ops = &function.blocks[function.entry()].ops;
-    ops.iter().position(|op| target.role(op) == Some(Role::Window)).map_or(0, |index| index as u32 + 1)
+    ops.iter()
+        .position(|op| target.role(op) == Some(Role::Window))
+        .map_or(0, |index| index as u32 + 1)
 }
 
 /// A scheduler may have opened the frame late or closed it early. This moves those operations, if
@@ -35,7 +37,10 @@ pub(crate) fn enclose_stack_users(function: &mut Function, target: &Target, bloc
     for &index in closing.iter().rev() {
         let returns = |op: &Op| target.role(op) == Some(Role::Return);
         let distance = ops[index..].iter().position(returns).unwrap_or(1);
-        if ops[index + 1..index + distance].iter().any(|op| op.uses().any(|value| value == pointer) || op.access.is_some()) {
+        if ops[index + 1..index + distance]
+            .iter()
+            .any(|op| op.uses().any(|value| value == pointer) || op.access.is_some())
+        {
             ops[index].place = None;
             ops[index..index + distance].rotate_left(1);
         }

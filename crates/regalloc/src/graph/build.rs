@@ -368,7 +368,10 @@ impl Builder<'_> {
             || target.issue.classes[target.producer_class(&site.ops[at as usize], result)].latency;
         let lands = site.cycle(at).map(|cycle| cycle + latency().max(1));
         if let Holder::Node(node) = holder
-            && self.live.get(self.position[node.index()] as usize).is_some_and(|live| live.when == Condition::ALWAYS)
+            && self
+                .live
+                .get(self.position[node.index()] as usize)
+                .is_some_and(|live| live.when == Condition::ALWAYS)
             && lands.is_none_or(|lands| self.last_read[node.index()] >= lands)
         {
             return;

@@ -31,7 +31,7 @@ pub(crate) struct Planner<'a> {
     webs: Vec<OnceCell<Box<Web<'a>>>>,
     slot_accesses: Vec<(u32, u32)>,
     /// When each operation that destroys registers does so, in order.
-    pub(super) clobbers: Vec<(u32, BlockId, RegSet)>,
+    pub(super) clobbers: Vec<(u32, RegSet)>,
     /// The times at which a range ends or registers are destroyed, in order.
     deaths: Vec<u32>,
 }
@@ -52,10 +52,12 @@ impl<'a> Planner<'a> {
                 slot_accesses.extend(slot_of(op).map(|slot| (slot, time)));
                 // The store of a piece may move up as far as its definition.
                 let written = op.results.iter().filter(|_| slot_of(op).is_none());
-                slot_accesses.extend(written.filter_map(|&value| Some((history.pieces[value].slot?, time + 1))));
+                slot_accesses.extend(
+                    written.filter_map(|&value| Some((history.pieces[value].slot?, time + 1))),
+                );
                 let destroyed =
                     target.clobbers(function, op).filter(|set| !(*set & palette.set).is_empty());
-                clobbers.extend(destroyed.map(|set| (time + 2, block, set)));
+                clobbers.extend(destroyed.map(|set| (time + 2, set)));
             }
         }
         let mut deaths: Vec<u32> = clobbers.iter().map(|clobber| clobber.0).collect();
@@ -76,6 +78,26 @@ impl<'a> Planner<'a> {
         let build =
             || Box::new(Web::new(self.code, self.ranges, self.history, &self.slot_accesses, value));
         self.webs[value.index()].get_or_init(build)
+    }
+
+    pub(super) fn is_destroyed_at(&self, time: u32) -> bool {
+        self.clobbers.binary_search_by_key(&time, |clobber| clobber.0).is_ok()
+    }
+
+    pub(super) fn crosses_call(&self, value: Value) -> bool {
+        let scratch = self.code.target.convention.scratch;
+        self.ranges.of(value).array_windows().any(|[start, end]| {
+            end.joined
+                && self
+                    .clobbers_within(start.time, end.time)
+                    .iter()
+                    .any(|clobber| clobber.1 == scratch)
+        })
+    }
+
+    pub(super) fn clobbers_within(&self, start: u32, end: u32) -> &[(u32, RegSet)] {
+        let later = &self.clobbers[self.clobbers.partition_point(|clobber| clobber.0 < start)..];
+        &later[..later.partition_point(|clobber| clobber.0 <= end)]
     }
 
     /// Chaitin's "close": no register comes free between the two references.

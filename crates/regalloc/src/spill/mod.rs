@@ -5,6 +5,7 @@
 //! and `rewrite` gives each piece that stays in a register a value of its own. Each piece is one
 //! generation younger than its web, and the last generation cannot be spilled, so allocation ends.
 
+mod candidate;
 mod choose;
 mod cut;
 mod plan;

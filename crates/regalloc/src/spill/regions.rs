@@ -12,7 +12,9 @@ use crate::ranges::Point;
 use crate::{Graph, Node, Spill};
 use vliw_ir::{EntityRef, EntitySet, Groups, Reg, Value};
 
-/// Only this many registers, those with the least estimate, get a full plan.
+/// Only this many registers, those that are held least, are looked at for one value.
+const CANDIDATES: usize = 16;
+/// Only this many of them, those with the least estimate, get a full plan.
 const FINALISTS: usize = 3;
 
 /// Where a web meets other ranges.
@@ -27,9 +29,12 @@ impl Overlap {
         Overlap { spans: vec![false; web.stops.len()], referenced: false }
     }
 
-    /// Adds the time after `start` and up to `end`.
-    fn add(&mut self, web: &Web, start: u32, end: u32) {
-        let first = web.points.partition_point(|point| point.time < start);
+    /// Adds the time from `start` to `end`, given that it is not before point number `from`. Returns
+    /// the same for any later time.
+    fn add(&mut self, web: &Web, from: usize, (start, end): (u32, u32)) -> usize {
+        let is_before = |point: &Point| point.time < start;
+        let near = web.points[from..].iter().take(4).position(|point| !is_before(point));
+        let first = from + near.unwrap_or_else(|| web.points[from..].partition_point(is_before));
         for index in first..web.points.len() {
             let (time, stop) = (web.points[index].time, &web.stops[index]);
             if stop.span != Span::None && web.points[index - 1].time < end && time > start {
@@ -41,12 +46,13 @@ impl Overlap {
             }
             self.referenced |= stop.act != Act::Pass;
         }
+        first
     }
 
     fn add_range(&mut self, web: &Web, other: &[Point]) {
-        for run in other.chunk_by(|_, next| next.joined) {
-            self.add(web, run[0].time, run[run.len() - 1].time);
-        }
+        let runs =
+            other.chunk_by(|_, next| next.joined).map(|run| (run[0].time, run[run.len() - 1].time));
+        runs.fold(0, |from, times| self.add(web, from, times));
     }
 
     /// An upper bound of the cost of the fills.
@@ -122,11 +128,14 @@ impl<'a, 'code> Regions<'a, 'code> {
                     Some(Choice { plans: vec![split(web, overlap)?], reg: Some(*reg) })
                 });
                 choices.extend(contained.take(FINALISTS));
+                let allowed = overlaps
+                    .iter()
+                    .map(|&(reg, _)| reg)
+                    .filter(|&reg| self.graph.nodes[node].allowed.contains(reg));
                 choices.extend(
-                    self.graph.nodes[node]
-                        .allowed
-                        .iter()
-                        .filter_map(|reg| self.split_others(web, reg, &holders[reg])),
+                    allowed
+                        .filter_map(|reg| self.split_others(web, reg, &holders[reg]))
+                        .take(FINALISTS),
                 );
             }
         }
@@ -152,10 +161,9 @@ impl<'a, 'code> Regions<'a, 'code> {
 
     /// For each register, where `web` could not have it.
     fn overlaps(&self, web: &Web, holders: &Groups<Reg, Value>) -> Vec<(Reg, Overlap)> {
-        let Planner { code, ranges, clobbers, palette, .. } = self.planner;
+        let Planner { code, ranges, palette, .. } = self.planner;
         let (start, end) = (web.points[0].time, web.points[web.points.len() - 1].time);
-        let clobbers = &clobbers[clobbers.partition_point(|clobber| clobber.0 < start)
-            ..clobbers.partition_point(|clobber| clobber.0 <= end)];
+        let clobbers = self.planner.clobbers_within(start, end);
         let kernels: Vec<u32> = web
             .points
             .iter()
@@ -169,12 +177,19 @@ impl<'a, 'code> Regions<'a, 'code> {
                 overlap.add_range(web, ranges.of(value));
             }
             let destroyed =
-                clobbers.iter().filter(|clobber| clobber.2.contains(reg)).map(|clobber| clobber.0);
+                clobbers.iter().filter(|clobber| clobber.1.contains(reg)).map(|clobber| clobber.0);
             let moved = kernels.iter().copied().filter(|_| rotating.contains(reg));
-            destroyed.chain(moved).for_each(|time| overlap.add(web, time.saturating_sub(1), time));
+            destroyed
+                .chain(moved)
+                .for_each(|time| _ = overlap.add(web, 0, (time.saturating_sub(1), time)));
             (reg, overlap)
         };
-        palette.registers.iter().map(overlap).collect()
+        let mut registers = palette.registers.clone();
+        registers.sort_by_cached_key(|&(reg, _)| {
+            let held: usize = holders[reg].iter().map(|&value| ranges.of(value).len()).sum();
+            held + clobbers.iter().filter(|clobber| clobber.1.contains(reg)).count()
+        });
+        registers.iter().take(CANDIDATES).map(overlap).collect()
     }
 
     fn region(&self, web: &Web, reg: Reg, overlap: &Overlap, stores: Stores) -> Option<Choice> {

@@ -110,9 +110,9 @@ impl Rewriter<'_> {
                 if plan.guards_stores {
                     ops.last_mut()?.guard = self.guard_after(step)?;
                 }
-let (last, others) = ops.split_last()?;
-self.history.stores.insert(last.id);
-self.history.fetches.extend(others.iter().map(|op| op.id));
+                let (last, others) = ops.split_last()?;
+                self.history.stores.insert(last.id);
+                self.history.fetches.extend(others.iter().map(|op| op.id));
                 let count = if point.kind == Kind::Entry { 0 } else { point.op + 1 };
                 self.edits.insert_after(point.block, count, ops);
             }
@@ -160,8 +160,8 @@ self.history.fetches.extend(others.iter().map(|op| op.id));
         let word = self.function.new_value_in(self.target.word, self.target.general());
         if plan.steps.iter().any(|step| step.act == Act::Update) && plan.partial {
             let zero = self.target.copy(self.function, word, Operand::int(self.target.word, 0))?;
-let start = frame::after_window(self.function, self.target);
-self.edits.insert_after(self.function.entry(), start, [zero]);
+            let start = frame::after_window(self.function, self.target);
+            self.edits.insert_after(self.function.entry(), start, [zero]);
         }
         Some(word)
     }

@@ -25,7 +25,8 @@ pub(crate) fn tighten(ops: &mut [Op], history: &History) {
 fn sink(ops: &mut [Op], is_fetch: impl Fn(&Op) -> bool) {
     for index in (0..ops.len()).rev() {
         if is_fetch(&ops[index]) {
-            let passed = ops[index + 1..].iter().position(|later| depends(&ops[index], later)).unwrap_or(0);
+            let passed =
+                ops[index + 1..].iter().position(|later| depends(&ops[index], later)).unwrap_or(0);
             ops[index..=index + passed].rotate_left(1);
         }
     }
@@ -46,8 +47,14 @@ fn raise(ops: &mut [Op], is_fetch: impl Fn(&Op) -> bool) {
 }
 
 fn depends(earlier: &Op, later: &Op) -> bool {
-    let feeds = |a: &Op, b: &Op| b.uses().chain(b.results.iter().copied()).any(|value| a.results.contains(&value));
+    let feeds = |a: &Op, b: &Op| {
+        b.uses().chain(b.results.iter().copied()).any(|value| a.results.contains(&value))
+    };
     let same_slot = slot_of(earlier).is_some() && slot_of(earlier) == slot_of(later);
     let stores = (earlier.flags | later.flags).contains(Flags::SPILL);
-    feeds(earlier, later) || feeds(later, earlier) || (same_slot && stores) || !earlier.edges.is_empty() || !later.edges.is_empty()
+    feeds(earlier, later)
+        || feeds(later, earlier)
+        || (same_slot && stores)
+        || !earlier.edges.is_empty()
+        || !later.edges.is_empty()
 }

@@ -55,6 +55,10 @@ pub(super) struct Stop {
     pub tied: bool,
     /// Whether this is a speculative load that awaits its check.
     pub unchecked: bool,
+    /// For an exit, where it leads.
+    entry: Option<u32>,
+    /// An entry heads a list of the exits that lead to it.
+    next_exit: Option<u32>,
 }
 
 pub(super) struct Web<'a> {
@@ -64,8 +68,6 @@ pub(super) struct Web<'a> {
     pub stops: Vec<Stop>,
     /// Each exit and its entry, in the order of the exits.
     pub links: Vec<(usize, usize)>,
-    /// The same, as entry and exit, in the order of the entries.
-    back_links: Vec<(usize, usize)>,
     pub home: Home,
     pub generation: u8,
     /// Whether its register may not have been written at some point of the range. It can then be
@@ -87,9 +89,7 @@ impl<'a> Web<'a> {
     ) -> Web<'a> {
         let (points, piece) = (ranges.of(value), history.pieces[value]);
         let op = |point: &Point| op_at(code, point);
-        let links: Vec<_> = ranges.links(points).collect();
-        let mut back_links: Vec<_> = links.iter().map(|&(exit, entry)| (entry, exit)).collect();
-        back_links.sort_unstable();
+        let links = ranges.links(points);
         let guarded_start = |point: &Point| {
             point.kind == Kind::Def && (op(point).guard.is_some() || op(point).hold.is_some())
         };
@@ -114,9 +114,8 @@ impl<'a> Web<'a> {
         let mut web = Web {
             value,
             points,
-            stops: Vec::new(),
+            stops: Vec::with_capacity(points.len()),
             links,
-            back_links,
             home,
             generation,
             partial,
@@ -124,6 +123,10 @@ impl<'a> Web<'a> {
             pinned,
         };
         web.add_stops(code);
+        for &(exit, entry) in &web.links {
+            web.stops[exit].entry = Some(entry as u32);
+            web.stops[exit].next_exit = web.stops[entry].next_exit.replace(exit as u32);
+        }
         web.protect_checks(code);
         web
     }
@@ -162,6 +165,8 @@ impl<'a> Web<'a> {
                 cost,
                 tied,
                 unchecked: false,
+                entry: None,
+                next_exit: None,
             });
         }
     }
@@ -181,12 +186,12 @@ impl<'a> Web<'a> {
     /// Fixes the spans from each speculative load to its check.
     fn protect_checks(&mut self, code: Code) {
         let checks = |&index: &usize| {
-            let (point, op) = (&self.points[index], op_at(code, &self.points[index]));
-            point.kind == Kind::Use
-                && code.target.role(op) == Some(Role::Check)
-                && op.result() == self.value
+            let is_check =
+                |op: &Op| code.target.role(op) == Some(Role::Check) && op.result() == self.value;
+            self.stops[index].tied && is_check(op_at(code, &self.points[index]))
         };
-        let mut work: Vec<usize> = (0..self.points.len()).filter(checks).collect();
+        let mut work: Vec<usize> =
+            (0..self.points.len()).filter(checks).map(|result| result - 1).collect();
         let mut seen = vec![false; if work.is_empty() { 0 } else { self.points.len() }];
         while let Some(index) = work.pop() {
             if std::mem::replace(&mut seen[index], true) {
@@ -208,12 +213,14 @@ impl<'a> Web<'a> {
 
     /// The exits that lead to point number `entry`.
     pub fn exits_to(&self, entry: usize) -> impl Iterator<Item = usize> + '_ {
-        linked(&self.back_links, entry)
+        let next = |index: usize| self.stops[index].next_exit.map(|exit| exit as usize);
+        let first = next(entry).filter(|_| self.stops[entry].entry.is_none());
+        std::iter::successors(first, move |&exit| next(exit))
     }
 
     /// The entry that point number `exit` leads to, if it is an exit.
     pub fn entry_after(&self, exit: usize) -> Option<usize> {
-        matches!(self.points[exit].kind, Kind::Exit(_)).then(|| linked(&self.links, exit).next())?
+        self.stops[exit].entry.map(|entry| entry as usize)
     }
 
     /// The span that starts at point number `index`, by the number of its end.
@@ -249,11 +256,6 @@ impl<'a> Web<'a> {
     }
 }
 
-fn linked(links: &[(usize, usize)], from: usize) -> impl Iterator<Item = usize> + '_ {
-    let start = links.partition_point(|link| link.0 < from);
-    links[start..].iter().take_while(move |link| link.0 == from).map(|link| link.1)
-}
-
 pub(super) fn op_at<'a>(code: Code<'a>, point: &Point) -> &'a Op {
     &code.function.blocks[point.block].ops[point.op as usize]
 }
@@ -285,8 +287,9 @@ fn cost_at(code: Code, point: &Point) -> f32 {
 fn owns(code: Code, points: &[Point], slot_accesses: &[(u32, u32)], slot: u32) -> bool {
     let before = |time: u32| slot_accesses.partition_point(|&access| access < (slot, time));
     let is_foreign = |pair: &[Point; 2]| {
-let is_own = pair[1].kind == Kind::Update || (pair[1].kind == Kind::Use && slot_of(op_at(code, &pair[1])).is_some());
-let end = pair[1].time - u32::from(is_own);
+        let is_own = pair[1].kind == Kind::Update
+            || (pair[1].kind == Kind::Use && slot_of(op_at(code, &pair[1])).is_some());
+        let end = pair[1].time - u32::from(is_own);
         pair[1].joined && before(pair[0].time + 1) < before(end + 1)
     };
     !points.array_windows().any(is_foreign)
