@@ -29,6 +29,8 @@ pub struct Options<'a> {
     pub enabled: bool,
     /// Whether loads may run ahead of the exits of earlier iterations.
     pub speculate: bool,
+    /// Whether edge probabilities were measured, and not guessed.
+    pub profiled: bool,
     /// For each file, how many registers may be used, if not all.
     pub limits: &'a [Option<u32>],
     /// Loops whose kernel the global allocator could not colour, once for each time.

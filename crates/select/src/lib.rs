@@ -24,8 +24,8 @@ pub struct Options<'a> {
     pub routine: &'a (dyn Fn(&str) -> Option<Symbol> + Sync),
     /// Whether the frame may be too large for an immediate.
     pub large_frame: bool,
-    /// For each file, how many registers may be used, if not all.
-    pub limits: &'a [Option<u32>],
+    /// For each file, how many registers may be used; `None` to take no notice of pressure.
+    pub budgets: Option<&'a [u32]>,
 }
 
 /// Something that the program needs and the machine lacks.
@@ -54,7 +54,7 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     counted::use_loop_counter(function, target);
     let bits = bits::remove_extensions(function, target, &order, &promises);
     cover::cover(function, target, &order, &bits, options.large_frame)?;
-    tidy::tidy(function, target, options.limits);
+    tidy::tidy(function, target, options.budgets);
     leave_ssa::leave_ssa(function, target, &stubs)?;
     pass_faults_on(function, target);
     chains::merge_chains(function);

@@ -10,6 +10,6 @@ pub mod memory;
 mod run;
 
 pub use fault::{Cause, Fault, Location};
-pub use interpreter::interpret;
+pub use interpreter::{EdgeCounts, count_edges, interpret};
 pub use machine::{MachineOptions, Run, WideCounts, simulate, simulate_traced};
 pub use run::{Arguments, Outcome, RunOptions};

@@ -69,6 +69,9 @@ pub fn compile<'a>(
         .map_or(Ok(PASSES.len()), |name| position(name).map(|at| at + 1))?;
     require_stage(program, first)?;
     let mut source = program.clone();
+    if let Some(profile) = options.profile.as_ref().filter(|_| first == 0) {
+        profile.apply(&mut source)?;
+    }
     if first == 0 {
         vliw_ir::link_runtime(&mut source, &[]);
     }

@@ -145,6 +145,14 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// How many registers of each file may be used.
+    fn budgets(&self) -> Vec<u32> {
+        let all = self.shared.target.files.values().map(|file| file.allocatable.len() as u32);
+        all.zip(self.shared.limits)
+            .map(|(all, limit)| limit.map_or(all, |limit| limit.min(all)))
+            .collect()
+    }
+
     pub fn loop_pass(
         &mut self,
         pass: fn(&mut Function, &Target, &opt::LoopOptions<'_>),
@@ -154,6 +162,7 @@ impl Job<'_> {
             .files
             .keys()
             .zip(limits)
+            .filter(|_| options.pressure_aware)
             .filter_map(|(file, limit)| Some((file, (*limit)?)))
             .collect();
         pass(
@@ -166,6 +175,7 @@ impl Job<'_> {
 
     pub fn select(&mut self) -> Outcome {
         let (missing, module, own) = (OnceLock::new(), self.shared.module, self.function.symbol);
+        let budgets = self.budgets();
         let routine = |name: &str| -> Option<Symbol> {
             let found =
                 module.lookup(name).filter(|_| vliw_select::RUNTIME_ROUTINES.contains(&name));
@@ -177,7 +187,7 @@ impl Job<'_> {
         let options = vliw_select::Options {
             routine: &routine,
             large_frame: self.lessons.large_frame,
-            limits: self.shared.limits,
+            budgets: self.shared.options.pressure_aware.then_some(&budgets),
         };
         let outcome = vliw_select::select(&mut self.function, self.shared.target, options);
         outcome.map_err(|lack| {
@@ -194,6 +204,7 @@ impl Job<'_> {
         let options = vliw_modulo::Options {
             enabled: options.pipeline && !self.lessons.no_pipelining,
             speculate: self.speculates(),
+            profiled: options.profile.is_some(),
             limits,
             crowded: &self.lessons.crowded,
         };
@@ -204,13 +215,8 @@ impl Job<'_> {
     /// Moved operations lengthen lifetimes, which a machine that is short of registers cannot afford.
     pub fn move_code(&mut self) -> Outcome {
         const AMPLE: u32 = 24;
-        let Shared { target, limits, .. } = *self.shared;
-        let general = target.general();
-        if limits[general.index()]
-            .unwrap_or(u32::MAX)
-            .min(target.files[general].allocatable.len() as u32)
-            >= AMPLE
-        {
+        let Shared { target, options, .. } = *self.shared;
+        if !options.pressure_aware || self.budgets()[target.general().index()] >= AMPLE {
             let speculate = self.speculates();
             vliw_sched::move_code(&mut self.function, target, speculate);
         }
@@ -232,13 +238,9 @@ impl Job<'_> {
     }
 
     pub fn schedule(&mut self) -> Outcome {
-        let Shared { target, options, limits, .. } = *self.shared;
-        let limit = |(id, file): (vliw_ir::FileId, &vliw_target::File)| {
-            let count = limits[id.index()].unwrap_or(u32::MAX).min(file.allocatable.len() as u32);
-            count - count / 8
-        };
-        let pressure_limits: Vec<u32> =
-            target.files.iter().filter(|_| options.order == Order::Both).map(limit).collect();
+        let limited =
+            self.budgets().into_iter().filter(|_| self.shared.options.order == Order::Both);
+        let pressure_limits: Vec<u32> = limited.map(|count| count - count / 8).collect();
         self.run_scheduler(&pressure_limits, self.speculates());
         Ok(())
     }

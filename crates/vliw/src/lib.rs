@@ -19,6 +19,7 @@ mod input;
 mod job;
 mod options;
 mod passes;
+mod profile;
 mod run;
 
 pub use compile::{Compiled, compile};
@@ -26,6 +27,7 @@ pub use error::Error;
 pub use input::{load, load_target, parse};
 pub use options::{Options, Order};
 pub use passes::{PASSES, Pass};
+pub use profile::Profile;
 pub use vliw_llvm::COptions;
 pub use vliw_sim::{MachineOptions, Run, RunOptions};
 pub use vliw_target::Target;

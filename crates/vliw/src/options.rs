@@ -31,6 +31,9 @@ pub struct Options {
     pub pipeline: bool,
     /// Whether operations that can fault may move above exits.
     pub global_schedule: bool,
+    /// Whether passes that lengthen lifetimes heed the number of registers.
+    pub pressure_aware: bool,
+    pub profile: Option<std::sync::Arc<crate::Profile>>,
     /// Files of which only so many registers may be used.
     pub registers: Vec<(String, u32)>,
     /// Functions that must exist as written: never inlined, cloned or removed.
@@ -54,6 +57,8 @@ impl Default for Options {
             if_convert: true,
             pipeline: true,
             global_schedule: true,
+            pressure_aware: true,
+            profile: None,
             registers: Vec::new(),
             keep: Vec::new(),
             start_after: None,
@@ -106,6 +111,7 @@ impl Options {
             "if-convert" => self.if_convert = choose(name, value, &SWITCH)?,
             "pipeline" => self.pipeline = choose(name, value, &SWITCH)?,
             "global-schedule" => self.global_schedule = choose(name, value, &SWITCH)?,
+            "pressure-aware" => self.pressure_aware = choose(name, value, &SWITCH)?,
             "registers" => {
                 let limit = value
                     .split_once('=')

@@ -62,7 +62,11 @@ impl Compiled<'_> {
         let mut is_padded = false;
         let wrong = PASSES[first..].iter().find_map(|pass| {
             is_padded |= pass.name == "pad";
-            let options = Options { stop_after: Some(pass.name.into()), ..self.options.clone() };
+            let options = Options {
+                stop_after: Some(pass.name.into()),
+                profile: None,
+                ..self.options.clone()
+            };
             let machine = MachineOptions {
                 check_timing: machine.check_timing && is_padded,
                 ..machine.clone()

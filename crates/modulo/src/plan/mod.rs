@@ -87,7 +87,7 @@ pub fn plan(
             .min(file.allocatable.len() as u32);
         all.saturating_sub(setbacks * setbacks * all.div_ceil(8))
     });
-    let (trips, fixed) = (expected_trips(&body), fixed_values(function, target, &body));
+    let (trips, fixed) = (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
     let planner =
         Planner { function, target, options, trips, plain, available: available.collect(), fixed };
     let mut outcome = Err(Declined::NoSchedule);
@@ -118,7 +118,7 @@ pub fn plan(
     outcome
 }
 
-fn expected_trips(body: &Body) -> f32 {
+fn expected_trips(body: &Body, profiled: bool) -> f32 {
     let stays = |exit: &crate::body::Exit| {
         if exit.at == body.back_edge() {
             exit.probability.unwrap_or(0.9)
@@ -127,7 +127,7 @@ fn expected_trips(body: &Body) -> f32 {
         }
     };
     let trips = 1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4);
-    if body.exits.len() > 1 || body.exit_depends_on_memory() {
+    if !profiled && (body.exits.len() > 1 || body.exit_depends_on_memory()) {
         trips.min(SEARCH_TRIPS)
     } else {
         trips

@@ -1,18 +1,22 @@
 //! Clean-up of selected code that is still in SSA form.
 
-mod hoist;
+mod invariants;
 mod post_increment;
+mod pressure;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, EntitySet, Flags, Function, Op, Operand, SecondaryMap, Value};
 use vliw_target::Target;
 
-pub fn tidy(function: &mut Function, target: &Target, limits: &[Option<u32>]) {
+pub fn tidy(function: &mut Function, target: &Target, budgets: Option<&[u32]>) {
     remove_dead(function, target);
     merge_repeats(function, target, &function.layout.clone());
-    let preheaders = hoist::hoist(function, target, limits);
-    merge_repeats(function, target, &preheaders);
+    let moved = invariants::place(function, target, budgets);
+    merge_repeats(function, target, &moved.preheaders);
+    if moved.recomputed {
+        remove_dead(function, target);
+    }
     let uses = count_uses(function);
     post_increment::fuse(function, target, &uses);
     discard_unread(function, target, &uses);

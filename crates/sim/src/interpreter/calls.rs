@@ -102,6 +102,7 @@ impl<'a, 'm: 'a> Machine<'a, 'm> {
         for (&param, &datum) in code.params.iter().zip(&self.passed) {
             registers[param as usize] = datum;
         }
+        frame.code.calls.set(frame.code.calls.get() + 1);
         Ok(Frame { stack, ..frame })
     }
 

@@ -2,6 +2,7 @@
 //! registers too, which are filled when the function is entered.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 use vliw_ir::eval::Datum;
 use vliw_ir::{
     BlockId, Edge, Flags, Function, Op, Opcode, Operand, SecondaryMap, Symbol, Type, Value,
@@ -45,6 +46,7 @@ pub struct Exit {
     pub moves: Vec<(Register, Register)>,
     /// Whether a move may overwrite the source of a later one.
     pub overlapping: bool,
+    pub taken: Cell<u64>,
 }
 
 pub struct Code<'a> {
@@ -59,6 +61,7 @@ pub struct Code<'a> {
     pub slots: Vec<(Register, u64)>,
     pub frame_size: u64,
     pub frame_align: u64,
+    pub calls: Cell<u64>,
 }
 
 impl<'a> Code<'a> {
@@ -88,7 +91,7 @@ impl<'a> Code<'a> {
                 (offset.saturating_add(slot.size.max(1)), align.max(frame_align));
         }
         let Decoder { details, initial, .. } = decoder;
-        Code { function, steps, details, initial, params, slots, frame_size, frame_align }
+        Code { function, steps, details, initial, params, slots, frame_size, frame_align, calls: Cell::new(0) }
     }
 }
 
@@ -168,6 +171,6 @@ impl Decoder<'_> {
         let mut written = FxHashSet::default();
         let overlapping =
             moves.iter().any(|(to, from)| written.contains(from) || !written.insert(*to));
-        Exit { step: self.starts[edge.block], moves, overlapping }
+        Exit { step: self.starts[edge.block], moves, overlapping, taken: Cell::new(0) }
     }
 }

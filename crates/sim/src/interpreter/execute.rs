@@ -178,6 +178,7 @@ impl Executor<'_> {
     /// Passes the arguments of an edge, all at once, and returns the step that it leads to.
     #[inline(always)]
     fn leave(&mut self, exit: &Exit) -> usize {
+        exit.taken.set(exit.taken.get() + 1);
         if exit.overlapping {
             self.scratch.clear();
             self.scratch.extend(exit.moves.iter().map(|&(_, from)| self.registers[from as usize]));

@@ -21,21 +21,47 @@ const SYMBOL_SPACING: u64 = 256;
 
 /// Runs a module that [`vliw_ir::verify`] accepts.
 pub fn interpret(module: &Module, options: &RunOptions) -> Result<Outcome, Fault> {
+    execute(&Program::new(module), options)
+}
+
+/// How often a function was called, and how often each of its edges was taken, in layout order.
+#[derive(Clone, Debug)]
+pub struct EdgeCounts {
+    pub calls: u64,
+    pub edges: Vec<u64>,
+}
+
+/// Runs a module as [`interpret`] does, and returns the counts of each of its functions.
+pub fn count_edges(module: &Module, options: &RunOptions) -> Result<Vec<EdgeCounts>, Fault> {
+    let program = Program::new(module);
+    execute(&program, options)?;
+    let counts = |function: &Function| match &program.callees[function.symbol.index()] {
+        Callee::Defined(_, code) if let Some(code) = code.get() => {
+            let exits = code.details.iter().flat_map(|detail| &detail.exits);
+            EdgeCounts { calls: code.calls.get(), edges: exits.map(|exit| exit.taken.get()).collect() }
+        }
+        _ => EdgeCounts { calls: 0, edges: function.ops().flat_map(|op| &op.edges).map(|_| 0).collect() },
+    };
+    Ok(module.functions.iter().map(counts).collect())
+}
+
+fn execute(program: &Program<'_>, options: &RunOptions) -> Result<Outcome, Fault> {
+    let module = program.module;
     if module.functions.iter().any(|function| function.properties.contains(Properties::SELECTED)) {
         return Err(Cause::Misuse("the interpreter cannot run machine code".into()).into());
     }
     let missing = || Cause::Misuse(format!("the program has no function `{}`", options.entry));
     let entry = module.function(&options.entry).ok_or_else(missing)?;
-    let program = Program::new(module);
     let address = |symbol| program.address(symbol);
     let mut process =
         Process::load(module.pointer, &module.symbols, &module.globals, options, address)?;
     let passed = process.arguments(options, &entry.param_types)?;
-    let code = &Code::new(entry, &process.addresses);
+    let Callee::Defined(_, code) = &program.callees[entry.symbol.index()] else { return Err(missing().into()) };
+    let code = code.get_or_init(|| Code::new(entry, &process.addresses));
     let frame = Frame { code, next: 0, base: 0, stack: STACK_TOP, variadic: 0 };
     let (callers, registers, steps_left) = (Vec::new(), Vec::new(), options.step_limit);
     let mut machine =
-        Machine { program: &program, process, frame, callers, registers, passed, steps_left };
+        Machine { program, process, frame, callers, registers, passed, steps_left };
     match machine.run(options.step_limit) {
         Ok(result) => {
             Ok(machine.process.host.outcome(result, options.step_limit - machine.steps_left))
