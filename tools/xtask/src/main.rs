@@ -3,9 +3,11 @@
 mod allocation;
 mod bench;
 mod build;
+mod corpus;
 mod oracle;
 mod random;
 mod referee;
+mod tool;
 
 use clap::Parser;
 
@@ -20,6 +22,8 @@ enum Task {
     Allocation(allocation::Args),
     /// Compares compiled random programs with the interpreter
     Random(random::Args),
+    /// Compiles and runs other people's programs: libraries, GCC's torture tests and Csmith
+    Corpus(corpus::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,5 +32,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Allocation(args) => allocation::run(&args),
         Task::Random(args) => random::run(&args),
+        Task::Corpus(args) => corpus::run(&args),
     }
 }

@@ -1,6 +1,7 @@
 //! The referee (`tools/referee`) and the binutils that it needs, as programs to run.
 
 use crate::build::Build;
+use crate::tool::output;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use std::fs;
@@ -13,9 +14,6 @@ pub const MACHINE: &str = "itanium";
 
 /// How far the simulator's cycles may be from the referee's.
 const TOLERANCE: f64 = 0.02;
-
-/// How much of a tool's error output is shown. One bad line of assembly often comes with hundreds.
-const COMPLAINT_LINES: usize = 4;
 
 pub struct Referee {
     program: PathBuf,
@@ -35,16 +33,13 @@ pub struct Measured {
     pub cycles: u64,
 }
 
-/// What a command prints, if it succeeds.
-fn output(command: &mut Command) -> Result<String> {
-    let name =
-        Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
-    let done = command.output().with_context(|| format!("cannot run {name}"))?;
-    let [stdout, stderr] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    let complaint =
-        || Vec::from_iter(stderr.lines().take(COMPLAINT_LINES).map(str::trim)).join(" ");
-    ensure!(done.status.success(), "{name} failed: {}", complaint());
-    Ok(stdout.into_owned())
+impl Verdict {
+    /// Fails unless the result is `expected` and the assembler had nothing to say.
+    pub fn require(&self, expected: i64) -> Result<()> {
+        let result = self.result32;
+        ensure!(result == expected, "the result on the referee is {result}, not {expected}");
+        self.warnings.first().map_or(Ok(()), |warning| bail!("the assembler warns: {warning}"))
+    }
 }
 
 /// Calls `work` with the path of a file that holds `assembly`, in a folder of its own.
@@ -77,11 +72,7 @@ impl Referee {
     pub fn compare(&self, build: &Build, defer_loads: bool) -> Result<(Run, Verdict)> {
         let (run, verdict) =
             (build.simulate(defer_loads)?, self.run(&build.assembly(), defer_loads)?);
-        let (result, expected) = (verdict.result32, build.expected);
-        ensure!(result == expected, "the result on the referee is {result}, not {expected}");
-        if let Some(warning) = verdict.warnings.first() {
-            bail!("the assembler warns: {warning}");
-        }
+        verdict.require(build.expected)?;
         let measured = verdict.measured.as_ref().map_or(0, |measured| measured.cycles);
         for (ours, theirs) in [(run.cycles, verdict.cycles), (run.measured_cycles, measured)] {
             let is_close = ours.abs_diff(theirs) as f64 <= TOLERANCE * theirs as f64;

@@ -1,0 +1,120 @@
+//! `cargo xtask corpus`: compiles and runs other people's programs on every built-in machine.
+
+mod program;
+pub mod suites;
+mod verdict;
+
+use crate::oracle::Referee;
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use comfy_table::{Table, presets};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use std::num::NonZeroUsize;
+use suites::Suite;
+use verdict::{Judge, Verdict};
+
+/// How many of a hundred torture tests may be refused. No program of another suite may be.
+const REFUSED_PERCENT: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// All of them, if none is named
+    suites: Vec<Suite>,
+    /// Only every Nth program of each suite
+    #[arg(long, value_name = "N", default_value = "1")]
+    slice: NonZeroUsize,
+    /// The position of the slice's first program
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Only the programs of these names
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Compiler options, as in "order=after pipeline=off"
+    #[arg(long, default_value = "")]
+    options: String,
+}
+
+#[derive(Default)]
+struct Tally {
+    pass: usize,
+    on_referee: usize,
+    refused: usize,
+    wrong: usize,
+    left_out: usize,
+}
+
+impl Tally {
+    fn add(mut self, verdict: &Verdict) -> Tally {
+        match verdict {
+            Verdict::Pass { on_referee } => {
+                self.pass += 1;
+                self.on_referee += usize::from(*on_referee);
+            }
+            Verdict::Refused(_) => self.refused += 1,
+            Verdict::Wrong(_) => self.wrong += 1,
+            Verdict::LeftOut => self.left_out += 1,
+        }
+        self
+    }
+
+    fn is_good(&self, suite: Suite) -> bool {
+        let percent = if suite == Suite::Torture { REFUSED_PERCENT } else { 0 };
+        let may_leave_out = matches!(suite, Suite::Torture | Suite::Csmith) && self.pass > 0;
+        self.wrong == 0
+            && 100 * self.refused <= percent * (self.pass + self.refused)
+            && (self.left_out == 0 || may_leave_out)
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let suites = if args.suites.is_empty() { Suite::value_variants() } else { &args.suites };
+    let targets = vliw::targets::BUILT_IN.iter().map(|entry| vliw::load_target(entry.0));
+    let judge = Judge {
+        targets: targets.collect::<Result<_, _>>()?,
+        options: vliw::Options::from_pairs(&args.options)?,
+        referee: suites.contains(&Suite::Torture).then(Referee::build).transpose()?,
+    };
+    let (mut table, mut is_good) = (Table::new(), true);
+    table.load_preset(presets::ASCII_MARKDOWN);
+    table.set_header(["suite", "machine", "pass", "on referee", "refused", "wrong", "left out"]);
+    for &suite in suites {
+        let verdicts = run_suite(suite, args, &judge)?;
+        for (index, target) in judge.targets.iter().enumerate() {
+            let tally = verdicts.iter().map(|row| &row[index]).fold(Tally::default(), Tally::add);
+            let counts = [tally.pass, tally.on_referee, tally.refused, tally.wrong, tally.left_out];
+            let names = [suite.to_string(), target.name.clone()];
+            table.add_row(names.into_iter().chain(counts.map(|count| count.to_string())));
+            is_good &= tally.is_good(suite);
+        }
+    }
+    println!("{table}");
+    ensure!(is_good, "some programs are wrong, or too many are refused or left out");
+    Ok(())
+}
+
+/// For each chosen program, a verdict for each machine. Failures are printed as they are found.
+fn run_suite(suite: Suite, args: &Args, judge: &Judge) -> Result<Vec<Vec<Verdict>>> {
+    let names = suite.names()?.into_iter().skip(args.offset).step_by(args.slice.get());
+    let names =
+        Vec::from_iter(names.filter(|name| args.only.is_empty() || args.only.contains(name)));
+    ensure!(!names.is_empty(), "no program of `{suite}` is chosen");
+    let progress = ProgressBar::new(names.len() as u64);
+    let judge_one = |name: &String| {
+        let verdicts =
+            judge.verdicts(&suite.program(name)?).with_context(|| format!("in {name}"))?;
+        for (target, verdict) in judge.targets.iter().zip(&verdicts) {
+            let (word, cause) = match verdict {
+                Verdict::Refused(cause) => ("refused", cause),
+                Verdict::Wrong(cause) => ("WRONG", cause),
+                Verdict::Pass { .. } | Verdict::LeftOut => continue,
+            };
+            progress.suspend(|| println!("{word}: {suite} {name} on {}: {cause}", target.name));
+        }
+        progress.inc(1);
+        Ok(verdicts)
+    };
+    let verdicts = names.par_iter().with_max_len(1).map(judge_one).collect();
+    progress.finish_and_clear();
+    verdicts
+}
