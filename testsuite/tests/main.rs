@@ -1,1 +1,4 @@
+mod files;
 mod interpreted;
+mod machines;
+mod programs;

@@ -4,6 +4,7 @@ mod allocation;
 mod bench;
 mod build;
 mod corpus;
+mod loops;
 mod oracle;
 mod random;
 mod referee;
@@ -20,6 +21,8 @@ enum Task {
     Bench(bench::Args),
     /// Compares spill strategies, allocators, orders or modes of liveness on the yardstick
     Allocation(allocation::Args),
+    /// Counts the yardstick's pipelined loops, and fails if a share is below its goal
+    Loops(loops::Args),
     /// Compares compiled random programs with the interpreter
     Random(random::Args),
     /// Compiles and runs other people's programs: libraries, GCC's torture tests and Csmith
@@ -31,6 +34,7 @@ fn main() -> anyhow::Result<()> {
         Task::Referee(args) => referee::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Allocation(args) => allocation::run(&args),
+        Task::Loops(args) => loops::run(&args),
         Task::Random(args) => random::run(&args),
         Task::Corpus(args) => corpus::run(&args),
     }

@@ -1,0 +1,128 @@
+//! Whole programs through the whole pipeline.
+
+use crate::machines::{self, BUILT_IN};
+use vliw::{Compiled, MachineOptions, Options, PASSES, Run, RunOptions, Target};
+use vliw_testsuite::kernels::{self, Kernel};
+use vliw_testsuite::random;
+
+const ORDERS: [&str; 3] = ["order=both", "order=before", "order=after"];
+
+fn compile<'a>(text: &str, name: &str, target: &'a Target, options: &Options) -> Compiled<'a> {
+    vliw::parse(text, name, target)
+        .and_then(|program| vliw::compile(&program, target, options))
+        .unwrap_or_else(|error| panic!("{name} on {}: {error}", target.name))
+}
+
+fn build<'a>(kernel: &Kernel, target: &'a Target, options: &Options) -> Compiled<'a> {
+    compile(&kernel.text, &kernel.path.display().to_string(), target, options)
+}
+
+/// Fails unless `compiled` returns what `kernel` states.
+fn run(kernel: &Kernel, compiled: &Compiled, context: &str) -> Run {
+    let context = format!("{} on {}, {context}", kernel.name, compiled.target.name);
+    let (image, machine) = (compiled.image().unwrap(), MachineOptions::default());
+    let run = vliw::sim::simulate(&image, compiled.target, &RunOptions::default(), &machine)
+        .unwrap_or_else(|fault| panic!("{context}: {fault}"));
+    assert_eq!(run.result, kernel.expected, "{context}");
+    run
+}
+
+fn run_in_every_order(kernels: &[Kernel], machine: &str) {
+    let target = machines::named(machine);
+    for kernel in kernels {
+        for order in ORDERS {
+            run(kernel, &build(kernel, &target, &Options::from_pairs(order).unwrap()), order);
+        }
+    }
+}
+
+fn yardstick() -> Vec<Kernel> {
+    let programs = Vec::from_iter(kernels::yardstick().into_iter().map(|(kernel, _)| kernel));
+    assert_eq!(programs.len(), 24);
+    programs
+}
+
+fn named(name: &str) -> Kernel {
+    kernels::all().into_iter().chain(yardstick()).find(|kernel| kernel.name == name).unwrap()
+}
+
+#[test]
+fn the_yardstick_returns_its_baseline_on_elbrus() {
+    run_in_every_order(&yardstick(), "elbrus");
+}
+
+#[test]
+fn the_yardstick_returns_its_baseline_on_itanium() {
+    run_in_every_order(&yardstick(), "itanium");
+}
+
+#[test]
+fn kernels_return_what_they_state() {
+    let kernels = Vec::from_iter(kernels::all().into_iter().chain(kernels::instructions()));
+    BUILT_IN.iter().for_each(|machine| run_in_every_order(&kernels, machine));
+}
+
+#[test]
+fn random_programs_agree_with_the_interpreter() {
+    for target in BUILT_IN.map(machines::named) {
+        for seed in 0..60 {
+            let pairs = random::options(seed);
+            let options = Options { verify_each: true, ..Options::from_pairs(&pairs).unwrap() };
+            let name = format!("seed {seed} ({pairs})");
+            let machine = MachineOptions { defer_loads: seed % 2 == 1, ..Default::default() };
+            compile(&random::program(seed), &name, &target, &options)
+                .run(&RunOptions::default(), &machine)
+                .unwrap_or_else(|error| panic!("{name} on {}: {error}", target.name));
+        }
+    }
+}
+
+#[test]
+fn a_changed_description_changes_the_schedule() {
+    let intervals = |kernel: &Kernel, target: &Target| {
+        let compiled = build(kernel, target, &Options::default());
+        assert_eq!(run(kernel, &compiled, "edited").stalls, 0);
+        let report = compiled.functions.iter().find(|report| report.name == "kernel").unwrap();
+        report.loops.iter().map(|own| own.outcome.as_ref().unwrap().ii).min().unwrap()
+    };
+    let changes = [
+        ("dot", "itanium", r#""f0-f1", latency: 4"#, r#""f0-f1", latency: 7"#, [4, 7]),
+        ("dot", "elbrus", r#"alc4", latency: 6"#, r#"alc4", latency: 9"#, [4, 7]),
+        ("daxpy", "itanium", r#""m0-m3", latency: 6"#, r#""m0", latency: 6"#, [1, 2]),
+        ("daxpy", "elbrus", r#""alc0 alc2 alc3 alc5""#, r#""alc0""#, [1, 2]),
+    ];
+    for (name, machine, old, new, expected) in changes {
+        let targets = [machines::named(machine), machines::edited(machine, &[(old, new)])];
+        let kernel = named(name);
+        assert_eq!(targets.map(|target| intervals(&kernel, &target)), expected, "{new}");
+    }
+}
+
+#[test]
+fn output_is_the_same_for_any_number_of_threads() {
+    for target in BUILT_IN.map(machines::named) {
+        for seed in 100..106 {
+            let text = random::program(seed);
+            let [one, two] = [1, 2].map(|jobs| {
+                let options = Options { jobs, ..Options::default() };
+                compile(&text, "random.vir", &target, &options).assembly().unwrap()
+            });
+            assert!(one == two, "seed {seed} on {}", target.name);
+        }
+    }
+}
+
+#[test]
+fn a_program_printed_after_any_pass_can_be_continued() {
+    let kernels = ["daxpy", "string_length", "bytecode", "gcd", "dsp_adpcm"].map(named);
+    for target in BUILT_IN.map(machines::named) {
+        for (kernel, pass) in kernels.iter().flat_map(|own| PASSES.iter().map(move |p| (own, p))) {
+            let name = Some(pass.name.to_owned());
+            let stop = Options { stop_after: name.clone(), ..Options::default() };
+            let start = Options { start_after: name, ..Options::default() };
+            let text = build(kernel, &target, &stop).ir();
+            let file = format!("{} after {}", kernel.name, pass.name);
+            run(kernel, &compile(&text, &file, &target, &start), pass.name);
+        }
+    }
+}
