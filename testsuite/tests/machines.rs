@@ -4,6 +4,8 @@ use vliw::Target;
 
 pub const BUILT_IN: [&str; 2] = ["elbrus", "itanium"];
 
+const UNSTAGED: [(&str, &str); 2] = [("staging:", "// staging:"), ("stages:", "// stages:")];
+
 /// A copy of the description of `base` in which each text is replaced.
 pub fn edited(base: &str, edits: &[(&str, &str)]) -> Target {
     let mut text = vliw::targets::source(base).expect("the machine is built in").to_owned();
@@ -19,13 +21,13 @@ pub fn named(name: &str) -> Target {
     let edits: &[(&str, &str)] = match name {
         "elbrus" | "itanium" => &[],
         // Loops cannot rotate.
-        "elbrus/unstaged" | "itanium/unstaged" => &[("staging:", "// staging:")],
+        "elbrus/unstaged" | "itanium/unstaged" => &UNSTAGED,
         // The loop counter has four bits.
         "elbrus/narrow" => &[(r#""lsr", bits: 32"#, r#""lsr", bits: 4"#)],
         "itanium/narrow" => &[(r#""lc", bias"#, r#""lc", bits: 4, bias"#)],
         // No load can be speculated.
         "elbrus/cautious" | "itanium/cautious" => &[
-            ("staging:", "// staging:"),
+            UNSTAGED[0], UNSTAGED[1],
             ("speculation: (", "// speculation: ("),
         ],
         // Whatever selection can expand is left for it to expand.

@@ -65,14 +65,14 @@ impl<'a> File<'a> {
 }
 
 impl<'a> Directive<'a> {
-    /// Prose is not one or two words in lower case and a colon.
+    /// One word in lower case and a colon is never prose, so a misspelt key is caught.
     fn parse(line: u32, comment: &'a str) -> Option<Directive<'a>> {
         let (head, text) = comment.strip_prefix(' ')?.split_once(": ")?;
         let (key, machine) = head.split_once(' ').map_or((head, None), |(a, b)| (a, Some(b)));
         let is_word = |word: &str| {
             !word.is_empty() && word.chars().all(|own| own.is_ascii_lowercase() || own == '/')
         };
-        (is_word(key) && machine.is_none_or(is_word))
+        (is_word(key) && machine.is_none_or(|machine| KEYS.contains(&key) && is_word(machine)))
             .then(|| Directive { line, key, machine, text: text.trim(), function: "" })
     }
 }

@@ -98,13 +98,13 @@ fn cycles_per_trip(program: &Program, build: &Build, calls: &Calls) -> Result<St
     Ok(((100.0 * more / (many - few) as f64).round() / 100.0).to_string())
 }
 
-/// Where the operations of `line` issue, against those of the lines above it.
+/// Where the operations of `line` issue, against those of the line above.
 fn is_placed(function: &Function, line: u32, place: &str) -> bool {
     let cycle = |op: &Op| op.place.expect("the code is scheduled").cycle;
     let any_pair = |test: &dyn Fn(&Op, &Op) -> bool| {
         function.layout.iter().map(|&block| &function.blocks[block].ops).any(|ops| {
             let own = ops.iter().filter(|op| op.line == line);
-            own.into_iter().any(|op| ops.iter().any(|other| other.line < line && test(op, other)))
+            own.into_iter().any(|op| ops.iter().any(|other| other.line + 1 == line && test(op, other)))
         })
     };
     let rises = any_pair(&|op, exit| {
@@ -115,7 +115,7 @@ fn is_placed(function: &Function, line: u32, place: &str) -> bool {
         "stays" => !rises && function.ops().any(|op| op.line == line),
         "beside" => any_pair(&|op, other| {
             let both_guarded = op.guard.is_some() && other.guard.is_some();
-            both_guarded && other.line + 1 == line && cycle(op) == cycle(other)
+            both_guarded && cycle(op) == cycle(other)
         }),
         _ => panic!("there is no place `{place}`"),
     }

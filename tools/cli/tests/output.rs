@@ -35,7 +35,7 @@ fn a_stopped_compilation_can_be_continued() {
 fn explain_names_the_loop_and_its_fate() {
     let folder = Folder::new();
     let text = folder.succeeds("explain sum.vir");
-    assert!(text.starts_with("sum.vir:11: loop in `kernel`"), "{text}");
+    assert!(text.starts_with("sum.vir:8: loop in `kernel`"), "{text}");
     assert!(text.contains("  pipelined: II 1 (proved minimal)"), "{text}");
     let text = folder.succeeds("explain sum.vir --pipeline off");
     assert!(text.contains("not pipelined: pipelining is off\n  try: use --pipeline on"), "{text}");

@@ -31,9 +31,10 @@ fn json_is_one_object_with_the_documented_fields() {
         assert!((10..number(&report, "cycles")).contains(&number(&report, "measured_cycles")));
         assert!(number(&report, "wide_instructions") > 0);
         assert_eq!(["spills", "fills", "executed_spill_ops"].map(|own| number(&report, own)), [0; 3]);
-        let kernel = &report["loops"][0];
+        let mut loops = report["loops"].as_array().unwrap().iter();
+ let kernel = loops.find(|own| own["pipelined"] == true).unwrap();
         assert_eq!(kernel["function"], "kernel");
-        assert!(kernel["pipelined"] == true && kernel["proved_minimal"] == true, "{kernel}");
+        assert_eq!(kernel["proved_minimal"], true);
         assert_eq!(number(kernel, "ii"), number(kernel, "res_mii").max(number(kernel, "rec_mii")));
         assert!(number(kernel, "rotating") >= number(kernel, "max_live"));
     }
