@@ -26,10 +26,9 @@ pub fn named(name: &str) -> Target {
         "elbrus/narrow" => &[(r#""lsr", bits: 32"#, r#""lsr", bits: 4"#)],
         "itanium/narrow" => &[(r#""lc", bias"#, r#""lc", bits: 4, bias"#)],
         // No load can be speculated.
-        "elbrus/cautious" | "itanium/cautious" => &[
-            UNSTAGED[0], UNSTAGED[1],
-            ("speculation: (", "// speculation: ("),
-        ],
+        "elbrus/cautious" | "itanium/cautious" => {
+            &[UNSTAGED[0], UNSTAGED[1], ("speculation: (", "// speculation: (")]
+        }
         // Whatever selection can expand is left for it to expand.
         "elbrus/bare" => &[
             (r#"(asm: "$1d {x}, {d}""#, "//"),

@@ -154,7 +154,8 @@ impl<'a> Program<'a> {
         }
         let can_defer = self.target.with_role(vliw::target::Role::Check).is_some();
         for defer_loads in [false].into_iter().chain(can_defer.then_some(true)) {
-            let machine = MachineOptions { defer_loads, cycle_limit: 1 << 20, ..Default::default() };
+            let machine =
+                MachineOptions { defer_loads, cycle_limit: 1 << 20, ..Default::default() };
             let seen = sim::simulate(&build.image, self.target, &run, &machine);
             let loads = if defer_loads { "with deferred loads, " } else { "" };
             compare(reference, seen).map_err(|message| format!("{loads}{message}"))?;

@@ -32,7 +32,8 @@ pub fn check(file: &File, directive: &Directive, program: &Program, build: &Buil
             wrong.map_or(Ok(()), |own| Err(format!("wrong about `{}`\n{code}", own.trim())))
         }
         "cycles" => {
-            let mut calls = file.directives("run", program.machine).map(|run| Calls::parse(run.text));
+            let mut calls =
+                file.directives("run", program.machine).map(|run| Calls::parse(run.text));
             let calls = calls.find(|calls| calls.function == function).ok_or("it is never run")?;
             let cycles = cycles_per_trip(program, build, &calls)?;
             require(cycles == text, || format!("a trip takes {cycles} cycles\n{}", explained()))
@@ -82,9 +83,8 @@ fn holds(fact: &str, report: &FunctionReport) -> bool {
 fn assembly(build: &Build, function: &str) -> Result<String, String> {
     let all = build.compiled.assembly().map_err(|error| error.to_string())?;
     let labels = |line: &str, name: &str| line.strip_suffix(':') == Some(name);
-    let is_other = |line: &str| {
-        build.compiled.functions.iter().any(|report| labels(line, &report.name))
-    };
+    let is_other =
+        |line: &str| build.compiled.functions.iter().any(|report| labels(line, &report.name));
     let lines = all.lines().skip_while(|line| !labels(line, function)).skip(1);
     let lines = Vec::from_iter(lines.take_while(|line| !is_other(line)));
     require(!lines.is_empty(), || format!("`{function}` is not in the assembly"))?;
@@ -104,7 +104,8 @@ fn is_placed(function: &Function, line: u32, place: &str) -> bool {
     let any_pair = |test: &dyn Fn(&Op, &Op) -> bool| {
         function.layout.iter().map(|&block| &function.blocks[block].ops).any(|ops| {
             let own = ops.iter().filter(|op| op.line == line);
-            own.into_iter().any(|op| ops.iter().any(|other| other.line + 1 == line && test(op, other)))
+            own.into_iter()
+                .any(|op| ops.iter().any(|other| other.line + 1 == line && test(op, other)))
         })
     };
     let rises = any_pair(&|op, exit| {

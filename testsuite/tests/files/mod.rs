@@ -71,8 +71,9 @@ fn check_folder(folder: &str) {
         let text = fs::read_to_string(&path).unwrap();
         let file = File::parse(&name, &text);
         for machine in file.machines() {
-            let target =
-                targets.entry(machine.to_owned()).or_insert_with(|| crate::machines::named(machine));
+            let target = targets
+                .entry(machine.to_owned())
+                .or_insert_with(|| crate::machines::named(machine));
             failures.extend(check(&file, machine, target));
         }
     }
@@ -111,7 +112,8 @@ fn a_false_directive_fails() {
                     if slt i, n goto loop
                     return s
                 }";
-    let failures = check(&File::parse("f.vir", text), "itanium", &crate::machines::named("itanium"));
+    let failures =
+        check(&File::parse("f.vir", text), "itanium", &crate::machines::named("itanium"));
     for line in (1..=9).chain([14, 15]) {
         let is_reported = |failure: &String| failure.starts_with(&format!("f.vir:{line}:"));
         assert!(failures.iter().any(is_reported), "line {line} is not among {failures:#?}");

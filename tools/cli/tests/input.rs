@@ -68,7 +68,10 @@ fn untidy_files_read_the_same() {
     assert_eq!(compile_all(|text, _| text.replace('\n', "\r\n")), clean);
     assert_eq!(compile_all(|text, _| text.replace("    ", "\t")), clean);
     assert_eq!(compile_all(|text, _| format!("\u{feff}{}", text.trim_end())), clean);
-    assert_eq!(compile_all(|text, mark| text.replacen('\n', &format!(" {mark} цикл 循环\n"), 2)), clean);
+    assert_eq!(
+        compile_all(|text, mark| text.replacen('\n', &format!(" {mark} цикл 循环\n"), 2)),
+        clean
+    );
 }
 
 #[test]

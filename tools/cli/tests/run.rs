@@ -24,15 +24,19 @@ fn an_entry_takes_integer_arguments() {
 fn json_is_one_object_with_the_documented_fields() {
     let folder = Folder::new();
     for target in ["elbrus", "itanium"] {
-        let text = folder.succeeds(&format!("run sum.vir --target {target} --measure kernel --json"));
+        let text =
+            folder.succeeds(&format!("run sum.vir --target {target} --measure kernel --json"));
         let report: Value = serde_json::from_str(&text).unwrap();
         assert_eq!((&report["result"], &report["stdout"]), (&45.into(), &"hello\n".into()));
         let number = |object: &Value, field: &str| object[field].as_u64().expect(field);
         assert!((10..number(&report, "cycles")).contains(&number(&report, "measured_cycles")));
         assert!(number(&report, "wide_instructions") > 0);
-        assert_eq!(["spills", "fills", "executed_spill_ops"].map(|own| number(&report, own)), [0; 3]);
+        assert_eq!(
+            ["spills", "fills", "executed_spill_ops"].map(|own| number(&report, own)),
+            [0; 3]
+        );
         let mut loops = report["loops"].as_array().unwrap().iter();
- let kernel = loops.find(|own| own["pipelined"] == true).unwrap();
+        let kernel = loops.find(|own| own["pipelined"] == true).unwrap();
         assert_eq!(kernel["function"], "kernel");
         assert_eq!(kernel["proved_minimal"], true);
         assert_eq!(number(kernel, "ii"), number(kernel, "res_mii").max(number(kernel, "rec_mii")));
