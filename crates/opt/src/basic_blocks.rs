@@ -26,6 +26,28 @@ pub fn split_at_exits(function: &mut Function) {
     }
 }
 
+/// Gives each guarded return or trap a block of its own, so that every way out of a loop is an edge.
+pub fn branch_to_returns(function: &mut Function) {
+    let leaves = |op: &Op| op.guard.is_some() && matches!(op.opcode, Opcode::Return | Opcode::Trap);
+    for block in function.layout.clone() {
+        if !function.blocks[block].ops.iter().any(leaves) {
+            continue;
+        }
+        for mut op in std::mem::take(&mut function.blocks[block].ops) {
+            let mut home = block;
+            if leaves(&op)
+                && let Some(guard) = op.guard.take()
+            {
+                home = function.add_block();
+                let mut builder = Builder { line: op.line, ..Builder::new(function) };
+                builder.jump_if(guard, home, Vec::new());
+                builder.finish(block);
+            }
+            function.blocks[home].ops.push(op);
+        }
+    }
+}
+
 /// Runs `pass` on basic blocks, then joins the pieces again. It must not add blocks, nor send
 /// another edge to a piece.
 pub fn with_basic_blocks(function: &mut Function, pass: impl FnOnce(&mut Function)) {

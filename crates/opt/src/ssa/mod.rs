@@ -8,7 +8,7 @@ mod slots;
 
 pub use slots::promote_slots;
 
-use crate::basic_blocks::with_basic_blocks;
+use crate::basic_blocks::{branch_to_returns, with_basic_blocks};
 use crate::{remove_dead_code, switches};
 use vliw_cfg::{Cfg, remove_unreachable};
 use vliw_dom::DomTree;
@@ -20,6 +20,7 @@ use vliw_ir::{Function, Properties, Value};
 /// old `x`. The `select` remains only where something can read the old value.
 pub fn build_ssa(function: &mut Function) {
     if !function.properties.contains(Properties::SSA) {
+        branch_to_returns(function);
         construct(function, |_| true);
         function.properties |= Properties::SSA;
     }
