@@ -5,7 +5,7 @@ use super::{CARRIED, Cover, Held};
 use crate::{Result, unsupported};
 use smallvec::SmallVec;
 use vliw_ir::{FileId, Guard, InstrId, Op, Opcode, Type};
-use vliw_target::{ClassId, Instr};
+use vliw_target::{ClassId, Instr, Use};
 
 /// What a cycle on the way to a result is worth, in simple instructions.
 const CYCLE: f32 = 0.45;
@@ -42,8 +42,18 @@ impl Cover<'_> {
             let (price, ready) = self.supply(spec, (*leaf)?)?;
             (cost, start) = (cost + price, start.max(ready));
         }
-        let ready = start + self.latency(instr.class);
-Some(Choice { instr: id, leaves, cost, ready, score: self.score(cost, ready) })
+        let ready = start + self.entry_delay(instr.class) + self.latency(instr.class);
+        Some(Choice { instr: id, leaves, cost, ready, score: self.score(cost, ready) })
+    }
+
+    /// How much later than others an instruction of `class` can read what a simple one wrote.
+    fn entry_delay(&self, class: ClassId) -> u32 {
+        let general = self.target.general();
+        self.target.move_between(general, general).map_or(0, |copy| {
+            let simple = self.target.instrs[copy].class;
+            let latency = self.target.issue.latency(simple, class, Use::Plain, false);
+            latency.saturating_sub(self.latency(simple))
+        })
     }
 
     /// Calls `found` with every priced match of `node` by an instruction rooted at `root`.
