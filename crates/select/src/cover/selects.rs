@@ -22,7 +22,9 @@ impl Cover<'_> {
     pub(super) fn select(&mut self, matcher: &Matcher<'_>, op: &Op, index: u32) -> Result<()> {
         let condition = Guard::when(op.args[0].value().expect("a constant condition was folded"));
         let mut node = matcher.node(op);
-        if let Some(instead) = self.own_select(matcher, condition, &mut node) {
+        let file = self.target.home(op.ty).expect("the type was legalised");
+        let own = self.own_select(matcher, condition, &mut node);
+        if let Some(instead) = own.filter(|_| !self.is_update(op, file, index)) {
             let (choice, tested) = instead;
             let guard = op.guard.map(|guard| self.guard(guard));
             let truths = self.truths[condition.value].replace([tested, !tested]);
@@ -31,7 +33,6 @@ impl Cover<'_> {
             self.held[op.result()].push(Held { value: results?[0], cost: choice.cost });
             return Ok(());
         }
-        let file = self.target.home(op.ty).expect("the type was legalised");
         let arm = |this: &mut Self, operand: Operand, sense: Guard| {
             let guard = this.arm_guard(matcher, op.guard, sense)?;
             Ok(this.arm(operand, guard, file, index))
@@ -40,6 +41,17 @@ impl Cover<'_> {
         let value = self.merge(arms, op.ty, file, op.guard.map(|guard| self.guard(guard)))?;
         self.held[op.result()].push(Held { value, cost: 0.0 });
         Ok(())
+    }
+
+    /// Whether one arm's operation can simply be done over the other arm, under its guard.
+    fn is_update(&self, op: &Op, file: FileId, index: u32) -> bool {
+        let condition = op.args[0].value().filter(|_| op.guard.is_none()).map(Guard::when);
+        condition.is_some_and(|condition| {
+            let [a, b] = [(op.args[1], condition), (op.args[2], !condition)]
+                .map(|(operand, sense)| self.arm(operand, self.guard(sense), file, index));
+            (a.foldable.is_some() && b.dying.is_some())
+                || (b.foldable.is_some() && a.dying.is_some())
+        })
     }
 
     /// The machine's select, with the arms swapped if the condition is held negated.
