@@ -1,10 +1,12 @@
-//! Gives each tested function a caller that reads its arguments from standard input, so that the
-//! compiler knows none of them, and writes its results and all arrays to standard output.
+//! Gives each tested function a caller that reads arguments and arrays from standard input, so that
+//! the compiler knows none of them, and writes results and arrays to standard output. It repeats
+//! until the input ends, since starting a simulation costs more than a call.
 
 use super::calls::{self, Argument, Calls, Expected, MEMORY_BYTES};
 use super::directives::File;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
+use std::sync::LazyLock;
 use vliw::emit::Image;
 use vliw::ir::{Function, Module, Type};
 use vliw::modulo::LoopReport;
@@ -15,6 +17,9 @@ use vliw::{Compiled, Error, MachineOptions, Options, Run, RunOptions, Target};
 const LARGEST_UNROLLING: u32 = 4;
 /// Room for each argument's bits and offset mask, and later for the results.
 const EXCHANGE_BYTES: usize = 512;
+
+/// Calls in one simulation.
+const BATCH: usize = 24;
 
 /// The first result and the output.
 type Observed = Result<(i64, Vec<u8>), Fault>;
@@ -35,8 +40,12 @@ pub struct Build<'a> {
 }
 
 fn caller(name: &str, function: &Function) -> String {
-    let mut text = format!("func call.{name}() -> i64 {{\n");
-    _ = writeln!(text, "n: word = call @read(0:i32, @exchange, {EXCHANGE_BYTES}:word)");
+    let mut text = format!(
+        "func call.{name}() -> i64 {{\nfirst = 0\nnext:
+         n: word = call @read(0:i32, @exchange, {EXCHANGE_BYTES}:word)
+         if eq n, 0: return first
+         n = call @read(0:i32, @memory, {MEMORY_BYTES}:word)\n"
+    );
     for (index, ty) in function.param_types.iter().enumerate() {
         let (p, at) = (format!("p{index}"), 16 * index);
         _ = match *ty {
@@ -55,7 +64,7 @@ fn caller(name: &str, function: &Function) -> String {
     let (results, params) =
         (list('r', function.result_types.len()), list('p', function.param_types.len()));
     let equals = if results.is_empty() { "" } else { "=" };
-    _ = writeln!(text, "{results} {equals} call @{name}({params})\nfirst = 0");
+    _ = writeln!(text, "{results} {equals} call @{name}({params})");
     for (index, ty) in function.result_types.iter().enumerate().rev() {
         let r = format!("r{index}");
         _ = match *ty {
@@ -73,13 +82,21 @@ fn caller(name: &str, function: &Function) -> String {
     for (global, bytes) in [("exchange", EXCHANGE_BYTES), ("memory", MEMORY_BYTES)] {
         _ = writeln!(text, "n = call @write(1:i32, @{global}, {bytes}:word)");
     }
-    text + "return first\n}\n"
+    text + "goto next\n}\n"
 }
 
-fn run_options(function: &str, arguments: &[Argument]) -> RunOptions {
-    let words = arguments.iter().flat_map(|&(bits, is_offset)| [bits, -i64::from(is_offset)]);
+fn run_options(function: &str, lists: &[Vec<Argument>]) -> RunOptions {
+    static MEMORY: LazyLock<Vec<u8>> = LazyLock::new(calls::memory);
+    let mut stdin = Vec::new();
+    for arguments in lists {
+        let end = stdin.len() + EXCHANGE_BYTES;
+        let words = arguments.iter().flat_map(|&(bits, is_offset)| [bits, -i64::from(is_offset)]);
+        stdin.extend(words.flat_map(i64::to_le_bytes));
+        stdin.extend_from_slice(&[0; EXCHANGE_BYTES][..end - stdin.len()]);
+        stdin.extend_from_slice(&MEMORY);
+    }
     RunOptions {
-        stdin: words.flat_map(i64::to_le_bytes).collect(),
+        stdin,
         step_limit: 1 << 20,
         memory_limit: 1 << 20,
         ..RunOptions::call(&format!("call.{function}"), &[])
@@ -98,8 +115,7 @@ impl<'a> Program<'a> {
             let function = own.function(name);
             text += &caller(name, function.unwrap_or_else(|| panic!("`{name}` is not defined")));
         }
-        let mut module = vliw::parse(&text, file.name, target)?;
-        module.globals.last_mut().expect("the arrays come last").bytes = calls::memory();
+        let module = vliw::parse(&text, file.name, target)?;
         let (functions, reference) = (functions.collect(), HashMap::new());
         Ok(Program { machine, target, module, functions, reference })
     }
@@ -117,7 +133,7 @@ impl<'a> Program<'a> {
     /// Simulates the first of `calls`.
     pub fn measure(&self, build: &Build, calls: &Calls, trips: i64) -> Result<Run, Fault> {
         let lists = calls.argument_lists(&self.parameters(calls.function), trips);
-        let run = run_options(calls.function, &lists[0]);
+        let run = run_options(calls.function, &lists[..1]);
         sim::simulate(&build.image, self.target, &run, &MachineOptions::default())
     }
 
@@ -125,43 +141,75 @@ impl<'a> Program<'a> {
         let calls = Calls::parse(text);
         let types = self.parameters(calls.function);
         let counts = if calls.has_trips() { build.trip_counts(calls.function) } else { vec![0] };
+        let mut lists = Vec::new();
         for trips in counts {
             for arguments in calls.argument_lists(&types, trips) {
-                let bits = Vec::from_iter(arguments.iter().map(|argument| argument.0));
-                self.check_call(build, calls.function, arguments, calls.expected(trips))
-                    .map_err(|message| format!("{}{bits:?}: {message}", calls.function))?;
+                self.interpret(build, calls.function, &arguments, calls.expected(trips))?;
+                lists.push(arguments);
             }
+        }
+        let simulate = |lists: &[Vec<Argument>]| self.simulate(build, calls.function, lists);
+        for batch in lists.chunks(if calls.expected(0) == Expected::Fault { 1 } else { BATCH }) {
+            simulate(batch).or_else(|message| {
+                batch.chunks(1).try_for_each(|one| {
+                    simulate(one).map_err(|own| format!("{}: {own}", show(&one[0])))
+                })?;
+                Err(message)
+            })?;
         }
         Ok(())
     }
 
-    fn check_call(
+    /// Records what the interpreter makes of a call, which must be as the file expects.
+    fn interpret(
         &mut self,
         build: &Build,
         function: &str,
-        arguments: Vec<Argument>,
+        arguments: &[Argument],
         expected: Expected,
     ) -> Result<(), String> {
-        let run = run_options(function, &arguments);
-        let reference = self.reference.entry((function.into(), arguments)).or_insert_with(|| {
+        let key = (function.into(), arguments.to_vec());
+        let reference = self.reference.entry(key).or_insert_with(|| {
+            let run = run_options(function, &[arguments.to_vec()]);
             sim::interpret(&build.compiled.source, &run).map(|done| (done.result, done.stdout))
         });
-        match (&*reference, expected) {
-            (Err(_), Expected::Fault) | (Ok(_), Expected::Same) => {}
-            (Ok((result, _)), Expected::Result((value, _))) if *result == value => {}
-            (Ok((result, _)), _) => return Err(format!("the interpreter returns {result}")),
-            (Err(fault), _) => return Err(format!("the interpreter stops: {fault}")),
-        }
+        let seen = match (&*reference, expected) {
+            (Err(_), Expected::Fault) | (Ok(_), Expected::Same) => return Ok(()),
+            (Ok((result, _)), Expected::Result((value, _))) if *result == value => return Ok(()),
+            (Ok((result, _)), _) => format!("returns {result}"),
+            (Err(fault), _) => format!("stops: {fault}"),
+        };
+        Err(format!("{}: the interpreter {seen}", show(arguments)))
+    }
+
+    /// Holds a batch of calls against what was recorded for each.
+    fn simulate(
+        &self,
+        build: &Build,
+        function: &str,
+        lists: &[Vec<Argument>],
+    ) -> Result<(), String> {
+        let run = run_options(function, lists);
+        let reference = &lists.iter().try_fold((0, Vec::new()), |(_, mut all), arguments| {
+            let recorded = &self.reference[&(function.into(), arguments.clone())];
+            let (result, output) = recorded.as_ref().map_err(Fault::clone)?;
+            all.extend_from_slice(output);
+            Ok((*result, all))
+        });
         let can_defer = self.target.with_role(vliw::target::Role::Check).is_some();
         for defer_loads in [false].into_iter().chain(can_defer.then_some(true)) {
             let machine =
-                MachineOptions { defer_loads, cycle_limit: 1 << 20, ..Default::default() };
+                MachineOptions { defer_loads, cycle_limit: 1 << 24, ..Default::default() };
             let seen = sim::simulate(&build.image, self.target, &run, &machine);
             let loads = if defer_loads { "with deferred loads, " } else { "" };
             compare(reference, seen).map_err(|message| format!("{loads}{message}"))?;
         }
         Ok(())
     }
+}
+
+fn show(arguments: &[Argument]) -> String {
+    format!("with {:?}", Vec::from_iter(arguments.iter().map(|argument| argument.0)))
 }
 
 fn compare(reference: &Observed, seen: Result<Run, Fault>) -> Result<(), String> {

@@ -10,8 +10,8 @@ use vliw::{Error, Options, Target};
 
 type Verdict = Result<(), String>;
 
-/// Two trip counts that fill any pipeline, and differ by a multiple of any unrolling.
-const STEADY_TRIPS: [i64; 2] = [192, 384];
+/// Two trip counts that fill any pipeline, and differ by a multiple of the usual numbers of copies.
+const STEADY_TRIPS: [i64; 2] = [256, 424];
 
 fn require(holds: bool, message: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(message()) }

@@ -42,7 +42,10 @@ fn check(file: &File, machine: &str, target: &Target) -> Vec<String> {
         let options = Options::from_pairs(&format!("{} {setting}", own.join(" ")));
         let build = match options.and_then(|options| program.compile(options)) {
             Ok(build) => build,
-            Err(error) => return vec![format!("{}: on {machine} {setting}: {error}", file.name)],
+            Err(error) => {
+                failures.push(format!("{}: on {machine} {setting}: {error}", file.name));
+                continue;
+            }
         };
         for directive in file.all(machine) {
             let outcome = match directive.key {
@@ -107,14 +110,14 @@ fn a_false_directive_fails() {
                     i = 0
                 loop:
                     x = load [a + 8*i]  ; place: rises
-                    s = add s, x        ; place: beside
-                    i = add i, 1
+                    s = add s, x
+                    i = add i, 1        ; place: beside
                     if slt i, n goto loop
                     return s
                 }";
     let failures =
         check(&File::parse("f.vir", text), "itanium", &crate::machines::named("itanium"));
-    for line in (1..=9).chain([14, 15]) {
+    for line in (1..=9).chain([14, 16]) {
         let is_reported = |failure: &String| failure.starts_with(&format!("f.vir:{line}:"));
         assert!(failures.iter().any(is_reported), "line {line} is not among {failures:#?}");
     }
