@@ -57,12 +57,17 @@ pub fn unroll_loops(
             bounds.push((block, least.into()));
         }
     }
-    let evolution = Some(expander.finish()).filter(|_| planned.is_empty());
+    let evolution = expander.finish();
+    if planned.is_empty() {
+        return Some(evolution);
+    }
+    // A later loop's count may now read values that only an earlier loop read before.
+    let outside = read_outside(function, &evolution.definitions);
     for (grouping, odds) in planned {
         let unrolled = repeat(function, grouping.latch(), grouping.factor);
         grouping.connect(function, unrolled, odds, &outside);
     }
-    evolution
+    None
 }
 
 fn plan(

@@ -63,12 +63,17 @@ pub fn jam_nests(
             bits = left;
         }
     }
-    let evolution = Some(expander.finish()).filter(|_| planned.is_empty());
+    let evolution = expander.finish();
+    if planned.is_empty() {
+        return Some(evolution);
+    }
+    // A later loop's count may now read values that only an earlier loop read before.
+    let outside = read_outside(function, &evolution.definitions);
     for (nest, proof, grouping, odds) in planned {
         let jammed = jam(function, &nest, &proof, grouping.factor);
         grouping.connect(function, jammed, odds, &outside);
     }
-    evolution
+    None
 }
 
 /// The trips of the outer loop, and the test on its step that they may depend on.
