@@ -91,9 +91,12 @@ fn input<'a>(call: &'a mut Call, stream: u64) -> Result<&'a mut Streams, Cause> 
 fn take(call: &mut Call, stream: u64, most: u64, last: Option<u8>) -> Result<Vec<u8>, Cause> {
     let streams = input(call, stream)?;
     let mut wanted = streams.stdin.iter().take(most as usize);
-    let count = wanted.position(|&byte| Some(byte) == last).map_or(most as usize, |at| at + 1);
+    let found = last.and_then(|last| wanted.position(|&byte| byte == last));
+    let count = found.map_or(most as usize, |at| at + 1);
     streams.at_end |= count > streams.stdin.len();
-    Ok(streams.stdin.drain(..count.min(streams.stdin.len())).collect())
+    let mut bytes = vec![0; count.min(streams.stdin.len())];
+    std::io::Read::read_exact(&mut streams.stdin, &mut bytes).expect("that many are left");
+    Ok(bytes)
 }
 
 fn get_byte(call: &mut Call, stream: u64) -> Answer {
