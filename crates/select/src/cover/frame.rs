@@ -33,7 +33,7 @@ impl Cover<'_> {
         self.function.layout.clone().into_iter().try_for_each(|block| {
             self.block = block;
             let owed = saved.iter().zip(&spoilt).filter(|(_, spoilt)| spoilt.contains(block));
-            self.add_epilogue(&owed.map(|(&pair, _)| pair).collect::<Vec<_>>())
+            self.add_epilogue(&saved, &owed.map(|(&pair, _)| pair).collect::<Vec<_>>())
         })
     }
 
@@ -114,13 +114,15 @@ impl Cover<'_> {
         )
     }
 
-    fn add_epilogue(&mut self, saved: &[(Value, Value)]) -> Result<()> {
+    /// Restores the `owed` registers. The return reads all `saved` ones, so that no write of one
+    /// moves onto a path that does not restore it.
+    fn add_epilogue(&mut self, saved: &[(Value, Value)], owed: &[(Value, Value)]) -> Result<()> {
         let is_return = |op: &mut Op| op.opcode == Opcode::Return;
         let Some(mut leave) = self.function.blocks[self.block].ops.pop_if(is_return) else {
             return Ok(());
         };
         self.line = leave.line;
-        for &(register, keeper) in saved {
+        for &(register, keeper) in owed {
             self.move_whole(register, keeper)?;
         }
         self.move_stack(FrameNumber::StackSize)?;
