@@ -75,6 +75,15 @@ pub(super) fn expand(
     Ok(Expansion { copies, names })
 }
 
+/// A load that is speculative already may run for an iteration that never comes, and so may any
+/// computation that reads it, guarded or not.
+pub(super) fn pass_faults_on(target: &Target, body: &mut Body) {
+    if body.ops.iter().any(|op| op.flags.contains(vliw_ir::Flags::SPECULATIVE)) {
+        let free = body.ops.iter_mut().filter(|op| vliw_deps::can_run_early(target, op, false));
+        free.for_each(|op| target.mark_speculative(op));
+    }
+}
+
 /// The body with the operations in `deciding` free to run before the exits, if any can be freed.
 pub(super) fn speculate(
     function: &Function,

@@ -75,7 +75,8 @@ pub fn plan(
         return Err(Declined::TooLarge { most: MOST_OPERATIONS });
     }
     let plain = vliw_sched::cycles_per_trip(function, target, liveness, block);
-    let body = Body::new(function, target, liveness, block);
+    let mut body = Body::new(function, target, liveness, block);
+    explicit::pass_faults_on(target, &mut body);
     let setbacks = options.crowded.iter().filter(|&&crowded| crowded == block).count() as u32;
     let available = target.files.iter().map(|(id, file)| {
         let all = options
