@@ -56,8 +56,7 @@ struct Figures {
 pub fn run(args: &Args) -> Result<()> {
     let programs: Vec<Kernel> =
         kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect();
-    let built_in = || vliw::targets::BUILT_IN.iter().map(|entry| entry.0).collect();
-    let machines: Vec<&str> = args.target.as_deref().map_or_else(built_in, |name| vec![name]);
+    let machines = crate::build::machines(args.target.as_deref());
     let (option, values) = args.topic.choices();
     let mut rows = Vec::new();
     for machine in machines {

@@ -8,6 +8,12 @@ use vliw_testsuite::kernels::Kernel;
 /// The function whose cycles are measured, as the referee does by default.
 const MEASURED: &str = "kernel";
 
+/// The machine that `--target` names, or else all the built-in ones.
+pub fn machines(chosen: Option<&str>) -> Vec<&str> {
+    let built_in = || vliw::targets::BUILT_IN.iter().map(|entry| entry.0).collect();
+    chosen.map_or_else(built_in, |name| vec![name])
+}
+
 pub struct Build<'a> {
     pub compiled: Compiled<'a>,
     pub image: Image,

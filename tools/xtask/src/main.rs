@@ -8,7 +8,10 @@ mod loops;
 mod oracle;
 mod random;
 mod referee;
+mod scale;
+mod speed;
 mod tool;
+mod usage;
 
 use clap::Parser;
 
@@ -27,6 +30,10 @@ enum Task {
     Random(random::Args),
     /// Compiles and runs other people's programs: libraries, GCC's torture tests and Csmith
     Corpus(corpus::Args),
+    /// Checks that compile time and memory grow in step with the size of a function
+    Scale(scale::Args),
+    /// Times the compiler beside llc, and the simulator beside the referee
+    Speed(speed::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -37,5 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Loops(args) => loops::run(&args),
         Task::Random(args) => random::run(&args),
         Task::Corpus(args) => corpus::run(&args),
+        Task::Scale(args) => scale::run(&args),
+        Task::Speed(args) => speed::run(&args),
     }
 }

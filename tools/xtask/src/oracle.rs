@@ -60,10 +60,16 @@ impl Referee {
         Ok(Referee { program: folder.join("target/release/referee") })
     }
 
+    /// The command that runs the assembly at `path`.
+    pub fn command(&self, path: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command.arg(path);
+        command
+    }
+
     pub fn run(&self, assembly: &str, defer_loads: bool) -> Result<Verdict> {
         let flags = ["--json"].into_iter().chain(defer_loads.then_some("--defer-loads"));
-        let json =
-            with_file(assembly, |path| output(Command::new(&self.program).arg(path).args(flags)))?;
+        let json = with_file(assembly, |path| output(self.command(path).args(flags)))?;
         Ok(serde_json::from_str(&json)?)
     }
 

@@ -1,6 +1,6 @@
 //! `cargo xtask corpus`: compiles and runs other people's programs on every built-in machine.
 
-mod program;
+pub mod program;
 pub mod suites;
 mod verdict;
 
@@ -69,7 +69,7 @@ impl Tally {
 
 pub fn run(args: &Args) -> Result<()> {
     let suites = if args.suites.is_empty() { Suite::value_variants() } else { &args.suites };
-    let targets = vliw::targets::BUILT_IN.iter().map(|entry| vliw::load_target(entry.0));
+    let targets = crate::build::machines(None).into_iter().map(vliw::load_target);
     let judge = Judge {
         targets: targets.collect::<Result<_, _>>()?,
         options: vliw::Options::from_pairs(&args.options)?,

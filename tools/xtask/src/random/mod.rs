@@ -50,8 +50,7 @@ struct Case<'a> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let built_in = || vliw::targets::BUILT_IN.iter().map(|entry| entry.0).collect();
-    let machines: Vec<&str> = args.target.as_deref().map_or_else(built_in, |name| vec![name]);
+    let machines = crate::build::machines(args.target.as_deref());
     let targets: Vec<Target> =
         machines.iter().map(|name| vliw::load_target(name)).collect::<Result<_, _>>()?;
     let referee = (args.referee > 0).then(Referee::build).transpose()?;
