@@ -86,6 +86,12 @@ pub fn compile_c(path: &Path, options: &COptions) -> Result<String, Error> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// The first line of `--version` of the clang that [`compile_c`] runs.
+pub fn clang_version() -> Result<String, Error> {
+    let output = run_clang(|command| _ = command.arg("--version"))?;
+    Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
+}
+
 /// Keeps a path from being read as an option or a response file.
 fn as_operand(path: &Path) -> PathBuf {
     let special = path.to_string_lossy().starts_with(['-', '@']);

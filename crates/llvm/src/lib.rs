@@ -13,7 +13,7 @@ mod syntax;
 mod types;
 mod unit;
 
-pub use clang::{COptions, Error, compile_c};
+pub use clang::{COptions, Error, clang_version, compile_c};
 
 use std::path::Path;
 use vliw_ir::{Module, SourceError};

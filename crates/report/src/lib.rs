@@ -1,10 +1,17 @@
 //! What the back end did to a program, and what a run of it took, for people and for scripts.
 
+mod comparison;
+mod graphs;
+mod html;
 mod loops;
+mod page;
 mod run;
 mod target;
 
+pub use comparison::{Axis, Comparison, Failure, Figures, Machine, Metric, Row, Setup};
+pub use graphs::{Dot, Graphs};
 pub use loops::{LoopSummary, explain};
+pub use page::Page;
 pub use run::RunReport;
 pub use target::describe_target;
 
@@ -19,7 +26,7 @@ pub struct FunctionReport {
     pub allocation: vliw_regalloc::Stats,
 }
 
-fn table<const N: usize>(header: [&str; N]) -> comfy_table::Table {
+fn table(header: impl Into<comfy_table::Row>) -> comfy_table::Table {
     let mut table = comfy_table::Table::new();
     table.load_preset(comfy_table::presets::NOTHING).set_header(header);
     table

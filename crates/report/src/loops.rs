@@ -65,7 +65,7 @@ pub fn explain(functions: &[FunctionReport]) -> String {
     if text.is_empty() { "The program has no loops.\n".into() } else { text }
 }
 
-fn explain_loop(report: &LoopReport) -> Vec<String> {
+pub(crate) fn explain_loop(report: &LoopReport) -> Vec<String> {
     let mut lines = Vec::new();
     match &report.outcome {
         Ok(done) => {

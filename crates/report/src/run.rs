@@ -26,6 +26,7 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn new(functions: &[FunctionReport], image: &Image, run: &Run) -> RunReport {
+        let (spills, fills) = spills_and_fills(functions);
         RunReport {
             result: run.result,
             stdout: String::from_utf8_lossy(&run.stdout).into_owned(),
@@ -34,13 +35,22 @@ impl RunReport {
             stalls: run.stalls,
             pipelined_cycles: run.pipelined_cycles(image),
             operations: run.operations,
-            wide_instructions: image.routines.iter().map(|routine| routine.code.len()).sum(),
-            spills: functions.iter().map(|function| function.allocation.spills).sum(),
-            fills: functions.iter().map(|function| function.allocation.fills).sum(),
+            wide_instructions: wide_instructions(image),
+            spills,
+            fills,
             executed_spill_ops: run.executed_spill_ops,
             loops: LoopSummary::all(functions),
         }
     }
+}
+
+pub(crate) fn wide_instructions(image: &Image) -> usize {
+    image.routines.iter().map(|routine| routine.code.len()).sum()
+}
+
+pub(crate) fn spills_and_fills(functions: &[FunctionReport]) -> (u32, u32) {
+    let stats = functions.iter().map(|function| &function.allocation);
+    stats.fold((0, 0), |(spills, fills), own| (spills + own.spills, fills + own.fills))
 }
 
 /// Everything but what the program itself printed.

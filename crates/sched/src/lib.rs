@@ -28,6 +28,8 @@ use vliw_target::{Order, Target};
 
 /// A strategy for one block. It is not trusted: the checker validates what it does.
 pub trait Scheduler: Send + Sync {
+    fn name(&self) -> &str;
+
     /// Seats every node of `problem.nodes()` in `table`.
     fn schedule(&self, problem: &Problem<'_>, table: &mut Table<'_>);
 }

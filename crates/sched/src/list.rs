@@ -35,6 +35,10 @@ struct State<'a> {
 }
 
 impl Scheduler for ListScheduler {
+    fn name(&self) -> &str {
+        "list"
+    }
+
     fn schedule(&self, problem: &Problem<'_>, table: &mut Table<'_>) {
         let graph = problem.graph;
         let mut state = State {

@@ -89,16 +89,22 @@ pub fn compile<'a>(
         times,
     };
     let limits = options.limits(target)?;
-    let mut work = || compiled.run_passes(first..end.max(first), &limits);
-    match options.jobs {
-        0 => work(),
-        jobs => rayon::ThreadPoolBuilder::new()
-            .num_threads(jobs)
-            .build()
-            .map_err(|cause| Error::Usage(format!("cannot start {jobs} threads: {cause}")))?
-            .install(work),
-    }?;
+    with_threads(options.jobs, || compiled.run_passes(first..end.max(first), &limits))??;
     Ok(compiled)
+}
+
+/// Runs `work` on `jobs` threads; for 0, on those that are there.
+pub(crate) fn with_threads<T: Send>(
+    jobs: usize,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, Error> {
+    if jobs == 0 {
+        return Ok(work());
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
+    Ok(pool
+        .map_err(|cause| Error::Usage(format!("cannot start {jobs} threads: {cause}")))?
+        .install(work))
 }
 
 /// Refuses a function that is not at the stage where the pipeline starts.

@@ -22,6 +22,9 @@ pub enum Error {
     /// An option has a value that makes no sense.
     #[error("{0}")]
     Usage(String),
+    /// Some cells of a comparison failed, the worst with this status.
+    #[error("{failed} of {all} cells failed")]
+    Cells { failed: usize, all: usize, status: u8 },
     /// A pass broke the program.
     #[error("internal error in pass `{pass}`{}: {message}", function.as_ref().map(|name| format!(", function `{name}`")).unwrap_or_default())]
     Internal { pass: String, function: Option<String>, message: String },
@@ -33,6 +36,7 @@ impl Error {
         match self {
             Error::Usage(_) => 2,
             Error::Internal { .. } => 70,
+            Error::Cells { status, .. } => *status,
             _ => 1,
         }
     }

@@ -23,8 +23,22 @@ fn read(path: &Path) -> Result<String, Error> {
 
 /// A built-in machine by name, or the description in a RON file.
 pub fn load_target(name: &str) -> Result<Target, Error> {
+    let suffix = if vliw_targets::source(name).is_some() { ".ron" } else { "" };
+    Ok(Target::parse(&description(name)?, &format!("{name}{suffix}"))?)
+}
+
+/// As [`load_target`], with fields overridden by `PATH=VALUE` settings.
+pub fn load_target_with(name: &str, settings: &[String]) -> Result<Target, Error> {
+    match settings.first() {
+        Some(setting) => Err(Error::Usage(format!("`{setting}` names no option"))),
+        None => load_target(name),
+    }
+}
+
+/// The text that defines a machine.
+pub(crate) fn description(name: &str) -> Result<String, Error> {
     if let Some(source) = vliw_targets::source(name) {
-        return Ok(Target::parse(source, &format!("{name}.ron"))?);
+        return Ok(source.into());
     }
     if !name.contains(['.', '/', '\\']) && !Path::new(name).exists() {
         let known: Vec<&str> = vliw_targets::BUILT_IN.iter().map(|entry| entry.0).collect();
@@ -33,7 +47,7 @@ pub fn load_target(name: &str) -> Result<Target, Error> {
             known.join(", ")
         )));
     }
-    Ok(Target::parse(&read(Path::new(name))?, name)?)
+    read(Path::new(name))
 }
 
 fn checked(module: Module, file: &str, target: &Target) -> Result<Module, Error> {

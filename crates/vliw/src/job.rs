@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use vliw_ir::{BlockId, EntityRef, Function, Module, SourceError, Symbol};
 use vliw_liveness::{Liveness, Mode};
 use vliw_opt::{self as opt, GlobalFacts};
-use vliw_regalloc::{self as regalloc, ChangedBlocks};
+use vliw_regalloc as regalloc;
 use vliw_report::FunctionReport;
 use vliw_target::Target;
 
@@ -247,14 +247,10 @@ impl Job<'_> {
 
     pub fn allocate(&mut self) -> Outcome {
         let Shared { target, options, limits, .. } = *self.shared;
-        let Options { allocator, spill, liveness, order, .. } = *options;
-        let changed_blocks =
-            if order == Order::Before { ChangedBlocks::Fit } else { ChangedBlocks::Unschedule };
-        let own = regalloc::Options { allocator, spill, liveness, limits, changed_blocks };
-        let own = if order == Order::Integrated { own.integrated() } else { own };
-        let stats = regalloc::allocate(&mut self.function, target, &own)
+        let stats = regalloc::allocate(&mut self.function, target, &options.allocation(limits))
             .map_err(|error| self.learn(error))?;
-        self.changed = if order == Order::Both { stats.shortened.clone() } else { Vec::new() };
+        self.changed =
+            if options.order == Order::Both { stats.shortened.clone() } else { Vec::new() };
         self.report.allocation = stats;
         Ok(())
     }

@@ -11,8 +11,18 @@
 //! # Ok::<(), vliw::Error>(())
 //! ```
 //!
-//! [`PASSES`] is the whole pipeline.
+//! | To | Use |
+//! | --- | --- |
+//! | load a machine | [`load_target`], [`load_target_with`] |
+//! | read a program | [`parse`], [`load`]; or build one with [`ir::Builder`] |
+//! | compile it | [`compile()`] and [`Options`]; [`PASSES`] is the whole pipeline |
+//! | print, run or draw the result | [`Compiled`] |
+//! | compare strategies or machines | [`Experiment`] |
+//! | plug in a strategy | [`sched::Scheduler`], [`regalloc::Allocator`] |
+//!
+//! `examples/` has a whole program for the less obvious of these.
 
+mod compare;
 mod compile;
 mod error;
 mod input;
@@ -21,18 +31,26 @@ mod options;
 mod passes;
 mod profile;
 mod run;
+mod views;
 
+pub use compare::{Experiment, Program, parse_axis};
 pub use compile::{Compiled, compile};
 pub use error::Error;
-pub use input::{load, load_target, parse};
+pub use input::{load, load_target, load_target_with, parse};
 pub use options::{Options, Order};
 pub use passes::{PASSES, Pass};
 pub use profile::Profile;
+pub use views::GraphKind;
 pub use vliw_llvm::COptions;
 pub use vliw_sim::{MachineOptions, Run, RunOptions};
 pub use vliw_target::Target;
 pub use {
-    vliw_emit as emit, vliw_ir as ir, vliw_liveness as liveness, vliw_modulo as modulo,
-    vliw_regalloc as regalloc, vliw_report as report, vliw_sched as sched, vliw_sim as sim,
-    vliw_target as target, vliw_targets as targets,
+    vliw_deps as deps, vliw_emit as emit, vliw_ir as ir, vliw_liveness as liveness,
+    vliw_modulo as modulo, vliw_regalloc as regalloc, vliw_report as report, vliw_sched as sched,
+    vliw_sim as sim, vliw_target as target, vliw_targets as targets,
 };
+
+/// The manual's examples are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -4,7 +4,7 @@ use crate::Error;
 use strum::IntoEnumIterator;
 use vliw_ir::MachineNames;
 use vliw_liveness::Mode;
-use vliw_regalloc::{ALLOCATORS, Allocator, Spill};
+use vliw_regalloc::{ALLOCATORS, Allocator, ChangedBlocks, Spill};
 use vliw_sched::{ListScheduler, Scheduler};
 use vliw_target::Target;
 
@@ -44,6 +44,10 @@ pub struct Options {
     pub verify_each: bool,
     /// Threads; 0 for one on each core.
     pub jobs: usize,
+    /// The schedulers that [`Options::set`] knows by name. Push your own to register it.
+    pub schedulers: Vec<&'static dyn Scheduler>,
+    /// The same for allocators.
+    pub allocators: Vec<&'static dyn Allocator>,
 }
 
 impl Default for Options {
@@ -65,6 +69,8 @@ impl Default for Options {
             stop_after: None,
             verify_each: false,
             jobs: 0,
+            schedulers: vec![&ListScheduler],
+            allocators: ALLOCATORS.to_vec(),
         }
     }
 }
@@ -92,13 +98,22 @@ fn choose<T: Clone>(what: &str, name: &str, choices: &[(impl AsRef<str>, T)]) ->
     })
 }
 
+fn name_of<T: PartialEq>(value: T, choices: &[(&str, T)]) -> String {
+    choices.iter().filter(|choice| choice.1 == value).map(|choice| choice.0).collect()
+}
+
 impl Options {
     /// Sets an option from its name and value on the command line, as in `set("order", "after")`.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         match name {
             "order" => self.order = choose(name, value, &ORDERS)?,
+            "scheduler" => {
+                let known = Vec::from_iter(self.schedulers.iter().map(|&one| (one.name(), one)));
+                self.scheduler = choose(name, value, &known)?;
+            }
             "allocator" => {
-                self.allocator = choose(name, value, &ALLOCATORS.map(|one| (one.name(), one)))?
+                let known = Vec::from_iter(self.allocators.iter().map(|&one| (one.name(), one)));
+                self.allocator = choose(name, value, &known)?;
             }
             "spill" => {
                 self.spill = choose(
@@ -112,6 +127,7 @@ impl Options {
             "pipeline" => self.pipeline = choose(name, value, &SWITCH)?,
             "global-schedule" => self.global_schedule = choose(name, value, &SWITCH)?,
             "pressure-aware" => self.pressure_aware = choose(name, value, &SWITCH)?,
+            "registers" if value == "all" => self.registers.clear(),
             "registers" => {
                 let limit = value
                     .split_once('=')
@@ -127,6 +143,24 @@ impl Options {
         Ok(())
     }
 
+    /// The names and values that, given to [`Options::set`] in turn, choose this strategy.
+    pub fn pairs(&self) -> Vec<(&'static str, String)> {
+        let mut pairs = vec![
+            ("order", name_of(self.order, &ORDERS)),
+            ("scheduler", self.scheduler.name().into()),
+            ("allocator", self.allocator.name().into()),
+            ("spill", self.spill.to_string()),
+            ("liveness", name_of(self.liveness, &LIVENESS)),
+            ("if-convert", name_of(self.if_convert, &SWITCH)),
+            ("pipeline", name_of(self.pipeline, &SWITCH)),
+            ("global-schedule", name_of(self.global_schedule, &SWITCH)),
+            ("pressure-aware", name_of(self.pressure_aware, &SWITCH)),
+        ];
+        pairs.extend(self.registers.is_empty().then(|| ("registers", "all".into())));
+        pairs.extend(self.registers.iter().map(|(file, n)| ("registers", format!("{file}={n}"))));
+        pairs
+    }
+
     /// The default options with `name=value` pairs applied, separated by spaces.
     pub fn from_pairs(pairs: &str) -> Result<Options, Error> {
         let mut options = Options::default();
@@ -135,6 +169,15 @@ impl Options {
             options.set(name, value)?;
         }
         Ok(options)
+    }
+
+    /// What the allocator is asked, given [`Options::limits`].
+    pub(crate) fn allocation<'a>(&self, limits: &'a [Option<u32>]) -> vliw_regalloc::Options<'a> {
+        let Options { allocator, spill, liveness, order, .. } = *self;
+        let changed_blocks =
+            if order == Order::Before { ChangedBlocks::Fit } else { ChangedBlocks::Unschedule };
+        let own = vliw_regalloc::Options { allocator, spill, liveness, limits, changed_blocks };
+        if order == Order::Integrated { own.integrated() } else { own }
     }
 
     /// For each file of `target`, its limit. `general`, `float` and `predicate` always have meaning.

@@ -41,6 +41,11 @@ impl Compiled<'_> {
         }
     }
 
+    /// A program without `main` is a library, and has nothing to run unless an entry is named.
+    pub(crate) fn should_run(&self, run: &RunOptions) -> bool {
+        run.entry != RunOptions::default().entry || self.source.function(&run.entry).is_some()
+    }
+
     fn observe(&self, run: &RunOptions, machine: &MachineOptions) -> Result<Observed, Error> {
         if !is_selected(&self.module) {
             return Ok(

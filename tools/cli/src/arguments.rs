@@ -1,8 +1,13 @@
 //! The command line's grammar.
 
+use crate::compare::Compare;
+use crate::views::{Explain, Graph};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use std::path::PathBuf;
-use vliw::{COptions, Error, Options};
+use std::path::{Path, PathBuf};
+use vliw::{COptions, Error, MachineOptions, Options, Profile, RunOptions, Target};
+
+/// The interpreter's limit, for each cycle of the simulator's: more than any cycle does.
+const STEPS_PER_CYCLE: u64 = 64;
 
 /// A retargetable back end for VLIW and EPIC machines
 #[derive(Parser)]
@@ -18,11 +23,17 @@ pub enum Command {
     Compile(Compile),
     /// Compile, simulate, check the result against the interpreter, and count cycles
     Run(Run),
-    /// Say how each loop was pipelined, or why it was not
-    Explain(Build),
+    /// Measure programs under several strategies or on several machines
+    Compare(Compare),
+    /// Say how each loop was pipelined, or why it was not; draw the whole schedule
+    Explain(Explain),
+    /// Write one of the back end's graphs for Graphviz
+    Graph(Graph),
     /// List, show and check machine descriptions
     #[command(subcommand)]
     Target(TargetCommand),
+    /// Print a script that completes this command's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -67,32 +78,46 @@ pub enum Emit {
 
 #[derive(Args)]
 pub struct Run {
-    #[command(flatten)]
-    pub build: Build,
-    /// The function to call
-    #[arg(long, default_value = "main", value_name = "FUNCTION")]
-    pub entry: String,
-    /// Also count the cycles inside this function and its callees
-    #[arg(long, value_name = "FUNCTION")]
-    pub measure: Option<String>,
     /// Print one JSON object, with the program's output in it
     #[arg(long)]
     pub json: bool,
-    /// A file to give the program as its standard input
-    #[arg(long, value_name = "FILE")]
-    pub stdin: Option<PathBuf>,
-    /// Stop a program that runs longer
-    #[arg(long, default_value_t = 2_000_000_000, value_name = "N")]
-    pub max_cycles: u64,
-    /// Memory for globals, heap and stack together
-    #[arg(long, default_value_t = 256, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=1024))]
-    pub max_memory: u64,
-    /// The entry function's arguments: `argv` for main, else integers
-    #[arg(last = true, value_name = "ARG")]
-    pub args: Vec<String>,
+    /// First show what each cycle issued and why it stalled (with --json, on standard error)
+    #[arg(long)]
+    pub trace: bool,
+    /// Also write how often each branch was taken, for --profile
+    #[arg(long, value_name = "OUT")]
+    pub profile_out: Option<PathBuf>,
+    #[command(flatten)]
+    pub build: Build,
+    #[command(flatten)]
+    pub execution: Execution,
 }
 
-/// What every command that compiles takes.
+/// What every command that simulates takes.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Execution {
+    /// The function to call
+    #[arg(long, default_value = "main", value_name = "FUNCTION")]
+    entry: String,
+    /// Also count the cycles inside this function and its callees
+    #[arg(long, value_name = "FUNCTION")]
+    measure: Option<String>,
+    /// A file to give the program as its standard input
+    #[arg(long, value_name = "FILE")]
+    stdin: Option<PathBuf>,
+    /// Stop a program that runs longer
+    #[arg(long, default_value_t = 2_000_000_000, value_name = "N")]
+    max_cycles: u64,
+    /// Memory for globals, heap and stack together
+    #[arg(long, default_value_t = 256, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=1024))]
+    max_memory: u64,
+    /// The entry function's arguments: `argv` for main, else integers
+    #[arg(last = true, value_name = "ARG")]
+    args: Vec<String>,
+}
+
+/// One program and one machine.
 #[derive(Args)]
 pub struct Build {
     /// .vir, .ll or .c files, which are linked into one program
@@ -100,22 +125,35 @@ pub struct Build {
     pub files: Vec<PathBuf>,
     /// A built-in machine or the path of a RON file
     #[arg(short, long, default_value = vliw::targets::DEFAULT, value_name = "T")]
-    pub target: String,
+    target: String,
+    /// Take the input as the output of this pass
+    #[arg(long, value_name = "PASS")]
+    start_after: Option<String>,
+    /// Print each pass's time on standard error
+    #[arg(long)]
+    pub time_passes: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+/// What every command that compiles takes.
+#[derive(Args)]
+pub struct Common {
+    /// Override one field of the description
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
     /// A directory to search for C headers
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
     /// A C macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
-    /// Take the input as the output of this pass
-    #[arg(long, value_name = "PASS")]
-    start_after: Option<String>,
+    /// Take branch chances from this output of `run --profile-out`
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// Verify the IR after every pass
     #[arg(long)]
     verify_each: bool,
-    /// Print each pass's time on standard error
-    #[arg(long)]
-    pub time_passes: bool,
     /// Threads [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -147,35 +185,83 @@ struct Strategy {
     /// Move operations across branches
     #[arg(long, value_name = "on|off")]
     global_schedule: Option<String>,
+    /// Lengthen lifetimes only where registers allow
+    #[arg(long, value_name = "on|off")]
+    pressure_aware: Option<String>,
     /// Use only N registers of general, float or predicate
     #[arg(long, value_name = "FILE=N")]
     registers: Vec<String>,
 }
 
-impl Build {
-    pub fn options(&self) -> Result<Options, Error> {
-        let own = &self.strategy;
-        let jobs = self.jobs.map_or(0, usize::from);
-        let mut options = Options {
-            start_after: self.start_after.clone(),
-            verify_each: self.verify_each,
-            jobs,
-            ..Options::default()
-        };
-        let given = [
-            ("order", own.order.as_slice()),
-            ("allocator", own.allocator.as_slice()),
-            ("spill", own.spill.as_slice()),
-            ("liveness", own.liveness.as_slice()),
-            ("if-convert", own.if_convert.as_slice()),
-            ("pipeline", own.pipeline.as_slice()),
-            ("global-schedule", own.global_schedule.as_slice()),
-            ("registers", &own.registers),
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(|cause| Error::Read { path: path.display().to_string(), cause })
+}
+
+impl Strategy {
+    fn given(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let all = [
+            ("order", self.order.as_slice()),
+            ("allocator", self.allocator.as_slice()),
+            ("spill", self.spill.as_slice()),
+            ("liveness", self.liveness.as_slice()),
+            ("if-convert", self.if_convert.as_slice()),
+            ("pipeline", self.pipeline.as_slice()),
+            ("global-schedule", self.global_schedule.as_slice()),
+            ("pressure-aware", self.pressure_aware.as_slice()),
+            ("registers", &self.registers),
         ];
-        for (name, values) in given {
-            values.iter().try_for_each(|value| options.set(name, value))?;
+        all.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
+    }
+}
+
+impl Build {
+    pub fn program(&self, target: &Target) -> Result<vliw::ir::Module, Error> {
+        vliw::load(&self.files, target, &self.common.c_options())
+    }
+
+    pub fn target(&self) -> Result<Target, Error> {
+        vliw::load_target_with(&self.target, &self.common.set)
+    }
+
+    pub fn options(&self) -> Result<Options, Error> {
+        Ok(Options { start_after: self.start_after.clone(), ..self.common.options()? })
+    }
+}
+
+impl Execution {
+    /// The functions that must not be inlined away.
+    pub fn functions(&self) -> impl Iterator<Item = String> {
+        self.measure.iter().chain([&self.entry]).cloned()
+    }
+
+    pub fn options(&self) -> Result<(RunOptions, MachineOptions), Error> {
+        let run = RunOptions {
+            entry: self.entry.clone(),
+            args: vliw::sim::Arguments::Strings(self.args.clone()),
+            stdin: self.stdin.as_deref().map(read).transpose()?.unwrap_or_default(),
+            step_limit: self.max_cycles.saturating_mul(STEPS_PER_CYCLE),
+            memory_limit: self.max_memory << 20,
+        };
+        let (measure, cycle_limit) = (self.measure.clone(), self.max_cycles);
+        Ok((run, MachineOptions { measure, cycle_limit, ..MachineOptions::default() }))
+    }
+}
+
+impl Common {
+    pub fn options(&self) -> Result<Options, Error> {
+        let jobs = self.jobs.map_or(0, usize::from);
+        let mut options = Options { verify_each: self.verify_each, jobs, ..Options::default() };
+        self.strategy.given().try_for_each(|(name, value)| options.set(name, value))?;
+        if let Some(path) = &self.profile {
+            let (text, file) = (read(path)?, path.display().to_string());
+            options.profile =
+                Some(Profile::from_json(&String::from_utf8_lossy(&text), &file)?.into());
         }
         Ok(options)
+    }
+
+    pub fn chooses(&self, option: &str) -> bool {
+        self.strategy.given().any(|(name, _)| name == option)
     }
 
     pub fn c_options(&self) -> COptions {

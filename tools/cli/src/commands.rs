@@ -2,25 +2,41 @@
 
 use crate::arguments::{Arguments, Build, Command, Compile, Emit, Run, TargetCommand};
 use crate::output;
-use vliw::{Compiled, Error, MachineOptions, Options, RunOptions, Target};
+use clap::CommandFactory;
+use vliw::ir::Module;
+use vliw::{Compiled, Error, Options, Target};
 
 pub fn execute(arguments: Arguments) -> Result<(), Error> {
     match arguments.command {
         Command::Compile(command) => compile(&command),
         Command::Run(command) => run(&command),
-        Command::Explain(command) => {
-            let target = vliw::load_target(&command.target)?;
-            output::print(vliw::report::explain(
-                &build(&command, &target, &command.options()?)?.functions,
-            ))
+        Command::Compare(command) => command.execute(),
+        Command::Explain(command) => command.execute(),
+        Command::Graph(command) => command.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "vliw", &mut script);
+            output::print(String::from_utf8_lossy(&script))
         }
         Command::Target(command) => target(&command),
     }
 }
 
-fn build<'a>(build: &Build, target: &'a Target, options: &Options) -> Result<Compiled<'a>, Error> {
-    let program = vliw::load(&build.files, target, &build.c_options())?;
-    let compiled = vliw::compile(&program, target, options)?;
+pub fn build<'a>(
+    build: &Build,
+    target: &'a Target,
+    options: &Options,
+) -> Result<Compiled<'a>, Error> {
+    compile_timed(build, &build.program(target)?, target, options)
+}
+
+fn compile_timed<'a>(
+    build: &Build,
+    program: &Module,
+    target: &'a Target,
+    options: &Options,
+) -> Result<Compiled<'a>, Error> {
+    let compiled = vliw::compile(program, target, options)?;
     for (pass, time) in compiled.times.iter().filter(|_| build.time_passes) {
         eprintln!("{pass:<14}{:>10.2} ms", time.as_secs_f64() * 1e3);
     }
@@ -29,7 +45,7 @@ fn build<'a>(build: &Build, target: &'a Target, options: &Options) -> Result<Com
 
 fn compile(command: &Compile) -> Result<(), Error> {
     let options = Options { stop_after: command.stop_after.clone(), ..command.build.options()? };
-    let target = vliw::load_target(&command.build.target)?;
+    let target = command.build.target()?;
     let compiled = build(&command.build, &target, &options)?;
     let text = match command.emit.unwrap_or(if command.stop_after.is_some() {
         Emit::Ir
@@ -39,33 +55,22 @@ fn compile(command: &Compile) -> Result<(), Error> {
         Emit::Asm => compiled.assembly()?,
         Emit::Ir => compiled.ir(),
     };
-    command
-        .output
-        .as_ref()
-        .map_or_else(|| output::print(&text), |path| output::replace(path, &text))
+    output::deliver(command.output.as_deref(), &text)
 }
 
 fn run(command: &Run) -> Result<(), Error> {
-    let keep = command.measure.iter().chain([&command.entry]).cloned().collect();
-    let options = Options { keep, ..command.build.options()? };
-    let target = vliw::load_target(&command.build.target)?;
-    let read = |path: &std::path::PathBuf| {
-        std::fs::read(path).map_err(|cause| Error::Read { path: path.display().to_string(), cause })
-    };
-    let run = RunOptions {
-        entry: command.entry.clone(),
-        args: vliw::sim::Arguments::Strings(command.args.clone()),
-        stdin: command.stdin.as_ref().map(read).transpose()?.unwrap_or_default(),
-        step_limit: command.max_cycles.saturating_mul(4 * u64::from(target.issue.width())),
-        memory_limit: command.max_memory << 20,
-    };
-    let machine = MachineOptions {
-        measure: command.measure.clone(),
-        cycle_limit: command.max_cycles,
-        ..MachineOptions::default()
-    };
-    let compiled = build(&command.build, &target, &options)?;
+    let keep = command.execution.functions().collect();
+    let (options, target) = (Options { keep, ..command.build.options()? }, command.build.target()?);
+    let (run, machine) = command.execution.options()?;
+    let program = command.build.program(&target)?;
+    let compiled = compile_timed(&command.build, &program, &target, &options)?;
     let image = compiled.image()?;
+    if command.trace {
+        // A fault shows again in the checked run, which knows whose it is.
+        output::stream(command.json, |out| {
+            _ = vliw::sim::simulate_traced(&image, &target, &run, &machine, out);
+        })?;
+    }
     let outcome = compiled.run_image(&image, &run, &machine);
     match &outcome {
         Ok(vliw::Run { stdout, stderr, .. })
@@ -75,6 +80,9 @@ fn run(command: &Run) -> Result<(), Error> {
         Err(_) => {}
     }
     let report = vliw::report::RunReport::new(&compiled.functions, &image, &outcome?);
+    if let Some(path) = &command.profile_out {
+        output::replace(path, &vliw::Profile::record(&program, &run)?.to_json())?;
+    }
     output::print(if command.json {
         serde_json::json!(report).to_string() + "\n"
     } else {

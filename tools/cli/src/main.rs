@@ -2,7 +2,9 @@
 
 mod arguments;
 mod commands;
+mod compare;
 mod output;
+mod views;
 
 use arguments::Arguments;
 use clap::Parser;

@@ -1,12 +1,12 @@
 //! Writes results without ever leaving half a file.
 
-use std::io::{ErrorKind, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 use vliw::Error;
 
 /// A reader that has gone away, as `head` does, is no error.
 fn write(mut stream: impl Write, name: &str, bytes: &[u8]) -> Result<(), Error> {
-    match stream.write_all(bytes) {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::Write { path: name.into(), cause })
         }
@@ -16,6 +16,22 @@ fn write(mut stream: impl Write, name: &str, bytes: &[u8]) -> Result<(), Error> 
 
 pub fn print(text: impl AsRef<str>) -> Result<(), Error> {
     write(std::io::stdout(), "standard output", text.as_ref().as_bytes())
+}
+
+/// To the file at `path`, or else to standard output.
+pub fn deliver(path: Option<&Path>, text: &str) -> Result<(), Error> {
+    path.map_or_else(|| print(text), |path| replace(path, text))
+}
+
+/// For output that is too long to hold in memory.
+pub fn stream(to_stderr: bool, produce: impl FnOnce(&mut dyn Write)) -> Result<(), Error> {
+    let (stream, name): (Box<dyn Write>, _) = match to_stderr {
+        true => (Box::new(std::io::stderr()), "standard error"),
+        false => (Box::new(std::io::stdout()), "standard output"),
+    };
+    let mut stream = BufWriter::new(stream);
+    produce(&mut stream);
+    write(stream, name, &[])
 }
 
 /// Passes on what a simulated program wrote, and ends its last line.

@@ -1,8 +1,10 @@
 //! The `vliw` command as a script sees it: exit status, standard output and standard error.
 
+mod compare;
 mod input;
 mod output;
 mod run;
+mod views;
 
 use std::process::Command;
 use tempfile::TempDir;
@@ -35,6 +37,32 @@ const LLVM_PROGRAM: &str = "define i32 @main() {
 }
 ";
 
+/// A counted loop with a conditional update. `main` returns 1225.
+const SUM: &str = "
+global numbers: i64[100]
+noinline func kernel(x: ptr, n: i32) -> i64 {
+    sum = 0:i64
+    i = 0
+loop:
+    old = load.i64 [x + 8*i]
+    wide = sext.i64 i
+    new = add old, wide
+    if sge new, 50 goto skip
+    sum = add sum, new
+    store [x + 8*i], sum
+skip:
+    i = add i, 1 {nsw}
+    if slt i, n goto loop
+    return sum
+}
+func main() -> i64 {
+    result = call @kernel(@numbers, 100)
+    return result
+}";
+
+const ANSWER: &str = "func main() -> i32 {\n x = mul 6, 7\n return x\n}";
+const FAULT: &str = "func main() -> i32 {\n x = load.i32 [0]\n return x\n}";
+
 /// A scratch directory that holds `sum.vir`, to run the command in.
 struct Folder(TempDir);
 
@@ -47,8 +75,13 @@ struct Finished {
 
 impl Folder {
     fn new() -> Folder {
+        Folder::with(&[("sum.vir", PROGRAM)])
+    }
+
+    /// One that holds these files instead.
+    fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(TempDir::new().unwrap());
-        folder.write("sum.vir", PROGRAM);
+        files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -68,6 +101,14 @@ impl Folder {
         Finished { status: status.code().expect("no signal ends it"), stdout, stderr }
     }
 
+    /// The standard output and standard error of a command that must end with `status`.
+    #[track_caller]
+    fn ends(&self, status: i32, arguments: &str) -> (String, String) {
+        let finished = self.vliw(arguments);
+        assert_eq!(finished.status, status, "vliw {arguments}: {}", finished.stderr);
+        (finished.stdout, finished.stderr)
+    }
+
     /// The standard output of a command that must succeed quietly.
     #[track_caller]
     fn succeeds(&self, arguments: &str) -> String {
@@ -84,4 +125,8 @@ impl Folder {
         let is_right = finished.status == status && finished.stdout.is_empty() && is_clear;
         assert!(is_right, "vliw {arguments}: {finished:#?}");
     }
+}
+
+fn json(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap()
 }
