@@ -4,8 +4,11 @@ mod allocation;
 mod bench;
 mod build;
 mod corpus;
+mod docs;
 mod loops;
 mod oracle;
+mod package;
+mod phase_order;
 mod random;
 mod referee;
 mod scale;
@@ -34,6 +37,12 @@ enum Task {
     Scale(scale::Args),
     /// Times the compiler beside llc, and the simulator beside the referee
     Speed(speed::Args),
+    /// Measures scheduling before register allocation against scheduling after it
+    PhaseOrder(phase_order::Args),
+    /// Runs the commands that the README and the manual show
+    Docs(docs::Args),
+    /// Installs the last commit from a path, a Git URL and packed crates, and tries each binary
+    Package,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -46,5 +55,8 @@ fn main() -> anyhow::Result<()> {
         Task::Corpus(args) => corpus::run(&args),
         Task::Scale(args) => scale::run(&args),
         Task::Speed(args) => speed::run(&args),
+        Task::PhaseOrder(args) => phase_order::run(&args),
+        Task::Docs(args) => docs::run(&args),
+        Task::Package => package::run(),
     }
 }

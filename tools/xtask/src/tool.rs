@@ -12,6 +12,13 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tools/")
 }
 
+/// The Cargo that built this task, at the top of the repository.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root());
+    cargo
+}
+
 /// What a command prints, if it succeeds.
 pub fn output(command: &mut Command) -> Result<String> {
     let name =

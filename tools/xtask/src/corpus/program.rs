@@ -56,9 +56,12 @@ pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 impl Program {
     /// The whole program, linked.
     pub fn load(&self, target: &Target) -> Result<Module> {
-        let files: Vec<PathBuf> =
-            self.sources.par_iter().map(|source| self.llvm_ir(source)).collect::<Result<_>>()?;
-        Ok(vliw::load(&files, target, &self.c)?)
+        Ok(vliw::load(&self.llvm_files()?, target, &self.c)?)
+    }
+
+    /// The LLVM IR of each source.
+    pub fn llvm_files(&self) -> Result<Vec<PathBuf>> {
+        self.sources.par_iter().map(|source| self.llvm_ir(source)).collect()
     }
 
     fn llvm_ir(&self, source: &PathBuf) -> Result<PathBuf> {
