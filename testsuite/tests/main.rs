@@ -1,3 +1,4 @@
+mod allocation;
 mod files;
 mod interpreted;
 mod machines;
