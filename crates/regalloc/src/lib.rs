@@ -5,6 +5,7 @@
 //! own names until every file succeeds on the same code, so spill code can never disturb a register
 //! that is already handed out. `docs/allocation.md` is the manual.
 
+mod assign;
 mod colour;
 mod demand;
 mod edits;

@@ -1,5 +1,6 @@
-//! The rounds of colouring and spilling, and the final renaming.
+//! The rounds of colouring and spilling.
 
+use crate::assign::assign;
 use crate::frame::{self, Outline};
 use crate::graph;
 use crate::ranges::Ranges;
@@ -8,7 +9,7 @@ use crate::{
     ChangedBlocks, Error, FileStats, Graph, Node, Options, Palette, Problem, Spill, Stats, webs,
 };
 use std::cell::LazyCell;
-use vliw_ir::{BlockId, EntityRef, FileId, Flags, Function, Groups, Properties, Reg, Type, Value};
+use vliw_ir::{BlockId, EntityRef, FileId, Function, Groups, Properties, Reg, Type, Value};
 use vliw_liveness::{Liveness, Mode};
 use vliw_target::{RegSet, Target};
 
@@ -53,11 +54,13 @@ pub fn allocate(
         allocation.save(target.rotating_registers(allocation.function))?;
     }
     let registers = allocation.colour_all()?;
-    allocation.finish(&registers)
+    let Allocation { outline, mut stats, .. } = allocation;
+    assign(function, target, &outline, &registers, &mut stats)?;
+    Ok(stats)
 }
 
 /// The files that hold values, each before those that its spill code uses.
-pub(crate) fn files_in_order(target: &Target) -> Vec<FileId> {
+fn files_in_order(target: &Target) -> Vec<FileId> {
     let mut files: Vec<FileId> =
         target.files.keys().filter(|&file| !target.files[file].holds.is_empty()).collect();
     files.sort_by_key(|&file| (Some(file) != target.home(Type::I1), file == target.general()));
@@ -169,7 +172,7 @@ impl Allocation<'_> {
     }
 
     fn unschedule(&mut self, block: BlockId) {
-        spill::tighten(&mut self.function.blocks[block].ops, &self.history);
+        spill::tighten(&mut self.function.blocks[block].ops, &mut self.history);
         frame::enclose_stack_users(self.function, self.target, block);
         self.function.blocks[block].unschedule();
         self.function.properties -= Properties::SCHEDULED;
@@ -320,39 +323,5 @@ impl Allocation<'_> {
             op.uses().filter(is_own).collect::<std::collections::BTreeSet<_>>().len()
         };
         self.function.ops().map(count).max().unwrap_or(0)
-    }
-
-    /// Renames values to registers, deletes the copies that this makes idle, and settles the frame.
-    fn finish(mut self, registers: &[(Value, Reg)]) -> Result<Stats, Error> {
-        let (function, target, stats) = (self.function, self.target, &mut self.stats);
-        let mut names: Vec<Value> = function.values.keys().collect();
-        let mut named = self.outline.named | self.outline.saved;
-        for &(value, reg) in registers {
-            names[value.index()] = target.register(function, reg);
-            named.insert(reg);
-        }
-        for block in function.layout.clone() {
-            let mut ops = std::mem::take(&mut function.blocks[block].ops);
-            let before = ops.len();
-            ops.retain_mut(|op| {
-                op.map_values(|value| names[value.index()]);
-                stats.spills += u32::from(op.flags.contains(Flags::SPILL));
-                stats.fills += u32::from(op.flags.contains(Flags::FILL));
-                target.as_copy(function, op).is_none_or(|(to, from)| to != from)
-            });
-            stats.copies_removed += (before - ops.len()) as u32;
-            stats.shortened.extend((ops.len() < before).then_some(block));
-            function.blocks[block].ops = ops;
-        }
-        stats.shortened.extend(frame::finish(function, target, &self.outline, named)?);
-        stats.shortened.retain(|&block| function.blocks[block].is_scheduled());
-        stats.shortened.sort_unstable();
-        stats.shortened.dedup();
-        let used = self.outline.named | registers.iter().map(|&(_, reg)| reg).collect();
-        for (file, own) in &target.files {
-            stats.files[file.index()].registers = (used & own.allocatable).len() as u32;
-        }
-        function.properties |= Properties::ALLOCATED;
-        Ok(self.stats)
     }
 }

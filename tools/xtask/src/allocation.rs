@@ -110,13 +110,13 @@ fn measure(kernel: &Kernel, target: &Target, options: &str) -> Result<Figures> {
     })
 }
 
-/// Cycles as the geometric mean of the ratios to the baseline, and spill operations as the mean of
-/// the ratios, over the programs that spill there.
+/// Geometric means of the ratios to the baseline; for spill operations, of the programs in which the
+/// baseline has any.
 fn summary(column: &[Figures], baseline: &[Figures]) -> [String; 4] {
     let pairs = || column.iter().zip(baseline);
-    let cycles = mean(pairs().map(|(own, base)| (own.cycles / base.cycles).ln())).exp();
+    let cycles = mean(pairs().map(|(own, base)| own.cycles / base.cycles));
     let spilling = pairs().filter(|(_, base)| base.spill_ops > 0.0);
-    let spill_ops = mean(spilling.map(|(own, base)| own.spill_ops / base.spill_ops));
+    let spill_ops = mean(spilling.map(|(own, base)| own.spill_ops.max(1.0) / base.spill_ops));
     let total = |figure: fn(&Figures) -> f64| column.iter().map(figure).sum::<f64>();
     [
         format!("{cycles:.3}"),
@@ -127,8 +127,9 @@ fn summary(column: &[Figures], baseline: &[Figures]) -> [String; 4] {
 }
 
 fn mean(numbers: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), number| (sum + number, count + 1.0));
-    sum / count
+    let (sum, count) =
+        numbers.fold((0.0, 0.0), |(sum, count), number| (sum + number.ln(), count + 1.0));
+    f64::exp(sum / count)
 }
 
 fn print_programs(programs: &[Kernel], values: &[&str], columns: &[Vec<Figures>]) {

@@ -33,7 +33,8 @@ impl Allocator for Pbqp {
         let mut model = vliw_pbqp::Problem::default();
         let own = |node: Node| vliw_pbqp::Node::new(node.index());
         for (node, costs) in graph.nodes.keys().zip(costs) {
-            let urgency = costs[0] / (graph.neighbours(node).len() + 1) as Cost;
+            // What cannot be spilled is short, and its neighbours' guesses leave it a register.
+            let urgency = if costs[0].is_finite() { costs[0] } else { 0.0 };
             model.add_node(costs);
             model.set_urgency(own(node), urgency);
             for &other in graph.neighbours(node).iter().filter(|&&other| other < node) {

@@ -5,18 +5,12 @@
 //! section 2.2.2). A result keeps its register, even if it is dead, until it has landed. `pad` waits
 //! for results that are still in flight when their block ends.
 
+use super::nodes::{Holder, find_nodes, holder};
 use crate::rounds::Code;
-use crate::{Graph, Node, NodeData, Palette};
+use crate::{Graph, Node, Palette};
 use vliw_ir::{BlockId, EntityRef, Op, Reg, Value};
 use vliw_liveness::{Action, Condition, Event, Mode, Partition};
 use vliw_target::{Order, RegSet, Role};
-
-/// What a value is to the file being allocated.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Holder {
-    Node(Node),
-    Machine(Reg),
-}
 
 #[derive(Clone, Copy)]
 struct Live {
@@ -32,8 +26,8 @@ pub(crate) fn build(code: Code, palette: &Palette) -> Graph {
 
 /// Gives up if more than `most_live` values are ever live, which bounds the size of the graph.
 pub(crate) fn build_within(code: Code, palette: &Palette, most_live: usize) -> Option<Graph> {
-    let graph =
-        Graph { node_of: vec![None.into(); code.function.values.len()], ..Graph::default() };
+    let graph = find_nodes(code, palette);
+    let count = graph.nodes.len();
     let mut builder = Builder {
         code,
         palette,
@@ -41,13 +35,10 @@ pub(crate) fn build_within(code: Code, palette: &Palette, most_live: usize) -> O
         pairs: Vec::new(),
         live: Vec::new(),
         machine: Vec::new(),
-        position: Vec::new(),
-        last_read: Vec::new(),
+        position: vec![DEAD; count],
+        last_read: vec![0; count],
         rotating: RegSet::default(),
     };
-    builder.find_nodes();
-    builder.position = vec![DEAD; builder.graph.nodes.len()];
-    builder.last_read = vec![0; builder.graph.nodes.len()];
     if !builder.graph.nodes.is_empty() {
         code.function.layout.iter().try_for_each(|&block| builder.walk(block, most_live))?;
     }
@@ -95,97 +86,7 @@ impl Site<'_> {
 impl Builder<'_> {
     #[inline]
     fn holder(&self, value: Value) -> Option<Holder> {
-        if let Some(node) = self.graph.node_of(value) {
-            return Some(Holder::Node(node));
-        }
-        let data = &self.code.function.values[value];
-        let usable =
-            |reg: &Reg| self.palette.set.contains(*reg) || self.palette.passing.contains(*reg);
-        data.reg
-            .filter(|_| data.file == Some(self.palette.file))
-            .filter(usable)
-            .map(Holder::Machine)
-    }
-
-    /// Numbers the nodes, and notes copies and what each operand accepts.
-    fn find_nodes(&mut self) {
-        let Code { function, target, .. } = self.code;
-        let (mut position, mut narrow) = (0, Vec::new());
-        for &id in &function.layout {
-            let block = &function.blocks[id];
-            for op in &block.ops {
-                let instr = target.instr(op);
-                let mut name = |value: Value, among: Option<&RegSet>| {
-                    let node = self.name(value, position)?;
-                    narrow.extend(among.map(|among| (node, *among)));
-                    Some(node)
-                };
-                op.guard.map(|guard| name(guard.value, None));
-                for (index, arg) in op.args.iter().enumerate() {
-                    let among = || instr?.args.get(index)?.among.as_ref();
-                    arg.value().map(|value| name(value, among()));
-                }
-                let mut written = None;
-                for (index, &value) in op.results.iter().enumerate() {
-                    let among = instr.and_then(|instr| instr.results.get(index)?.among.as_ref());
-                    written = written.or(name(value, among));
-                }
-                if let Some(node) = written.filter(|_| op.place.is_none() && block.frequency > 1.0)
-                {
-                    self.graph.nodes[node].awaits_schedule = true;
-                }
-                if let Some((to, from)) = target.as_copy(function, op) {
-                    self.note_copy(to, from, block.frequency);
-                }
-                position += 1;
-            }
-        }
-        for &(node, reg, _) in &self.graph.wishes {
-            self.graph.nodes[node].allowed.insert(reg);
-        }
-        for (node, among) in narrow {
-            self.graph.nodes[node].allowed = self.graph.nodes[node].allowed & among;
-        }
-    }
-
-    #[inline]
-    fn name(&mut self, value: Value, position: u32) -> Option<Node> {
-        if let Some(node) = self.graph.node_of(value) {
-            self.graph.nodes[node].last = position;
-            return Some(node);
-        }
-        let data = &self.code.function.values[value];
-        if data.file != Some(self.palette.file) || data.reg.is_some() {
-            return None;
-        }
-        let (first, last, allowed) = (position, position, self.palette.set);
-        let data = NodeData {
-            allowed,
-            first,
-            last,
-            global: false,
-            confined: false,
-            awaits_schedule: false,
-        };
-        let node = self.graph.nodes.push(data);
-        self.graph.node_of[value.index()] = node.into();
-        self.graph.values.push(value);
-        Some(node)
-    }
-
-    fn note_copy(&mut self, to: Value, from: Value, frequency: f32) {
-        match self.holder(to).zip(self.holder(from)) {
-            Some((Holder::Node(a), Holder::Node(b))) if a != b => {
-                self.graph.copies.push((a, b, frequency))
-            }
-            Some(
-                (Holder::Node(node), Holder::Machine(reg))
-                | (Holder::Machine(reg), Holder::Node(node)),
-            ) => {
-                self.graph.wishes.push((node, reg, frequency));
-            }
-            _ => {}
-        }
+        holder(self.code.function, self.palette, &self.graph, value)
     }
 
     fn walk(&mut self, id: BlockId, most_live: usize) -> Option<()> {

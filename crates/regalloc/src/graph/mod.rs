@@ -4,6 +4,7 @@
 
 mod build;
 mod coalesce;
+mod nodes;
 
 pub(crate) use build::{build, build_within};
 pub(crate) use coalesce::coalesce;

@@ -200,12 +200,7 @@ impl<'a> Planner<'a> {
 
     /// Spills everywhere those of `values` that Chaitin's rules would leave alone.
     pub fn last_resort(&self, values: &[Value]) -> Vec<Plan> {
-        let gains = |web: &&Web| {
-            (0..web.stops.len()).any(|span| {
-                web.can_evict(span)
-                    && (web.is_at_edge(span) || web.points[span].op > web.points[span - 1].op + 1)
-            })
-        };
+        let gains = |web: &&Web| (0..web.stops.len()).any(|span| web.can_evict(span));
         values
             .iter()
             .map(|&value| self.web(value))

@@ -1,13 +1,14 @@
 //! Undoes what fitting did to spill code, for a block that is giving up its schedule.
 //!
 //! Fitting moves fills up and stores down, which lengthens values that cannot be spilled again. Here
-//! each goes back as near to its use or definition as dependences allow.
+//! each goes back as near to its use or definition as dependences allow. Two pieces of one
+//! web may have passed each other for good, so every piece may also be spilled once more.
 
-use super::History;
 use super::web::slot_of;
+use super::{History, LAST_GENERATION};
 use vliw_ir::{Flags, Op};
 
-pub(crate) fn tighten(ops: &mut [Op], history: &History) {
+pub(crate) fn tighten(ops: &mut [Op], history: &mut History) {
     let is_fetch = |op: &Op| history.fetches.contains(op.id);
     let is_store = |op: &Op| history.stores.contains(op.id);
     if !ops.iter().any(|op| op.place.is_some() && (is_fetch(op) || is_store(op))) {
@@ -20,6 +21,10 @@ pub(crate) fn tighten(ops: &mut [Op], history: &History) {
         }
     }
     sink(ops, is_fetch);
+    for &value in ops.iter().flat_map(|op| &op.results) {
+        let piece = &mut history.pieces[value];
+        piece.generation = piece.generation.min(LAST_GENERATION - u8::from(!piece.is_address));
+    }
 }
 
 fn sink(ops: &mut [Op], is_fetch: impl Fn(&Op) -> bool) {
