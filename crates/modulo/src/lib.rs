@@ -41,7 +41,11 @@ pub struct Options<'a> {
 pub fn pipeline(function: &mut Function, target: &Target, options: Options<'_>) -> Vec<LoopReport> {
     let cfg = Cfg::new(function);
     let loops = LoopTree::new(&cfg);
-    let innermost: Vec<LoopId> = loops.loops().filter(|&id| loops.is_innermost(id)).collect();
+    let mut innermost: Vec<LoopId> = loops.loops().filter(|&id| loops.is_innermost(id)).collect();
+    // Rotating loops share one claim on the registers, so the hottest chooses first.
+    let frequency = |&id: &LoopId| function.blocks[loops.header(id)].frequency;
+    innermost.sort_by(|a, b| frequency(b).total_cmp(&frequency(a)));
+    let mut unrotated = vec![0; target.files.len()];
     let mut liveness = None;
     let mut added = SecondaryMap::<BlockId, generate::Added>::new();
     let layout = function.layout.clone();
@@ -52,7 +56,7 @@ pub fn pipeline(function: &mut Function, target: &Target, options: Options<'_>) 
         report.outcome = shape(function, target, &cfg, &loops, id, options).and_then(|preheader| {
             let liveness = liveness
                 .get_or_insert_with(|| Liveness::new(function, target, Mode::FirstDefExact));
-            let plan = plan::plan(function, target, liveness, block, options, &mut report)?;
+            let plan = plan::plan(function, target, liveness, block, options, &mut unrotated, &mut report)?;
             added[block] = generate::generate(function, target, &plan, preheader);
             Ok(plan.summary)
         });

@@ -61,15 +61,17 @@ struct Planner<'a> {
     /// For each file, the registers that the loop may use, and how many its fixed values take.
     available: Vec<u32>,
     fixed: Vec<u32>,
+    unrotated: &'a [u32],
 }
 
+/// `unrotated` has, for each file, the most registers that a rotating kernel of the function needs
+/// beside the rotating ones, and is kept up to date.
 pub fn plan(
     function: &mut Function,
     target: &Target,
     liveness: &Liveness,
     block: BlockId,
-    options: Options<'_>,
-    report: &mut LoopReport,
+    options: Options<'_>, unrotated: &mut [u32], report: &mut LoopReport,
 ) -> Result<Plan, Declined> {
     if function.blocks[block].ops.len() > MOST_OPERATIONS {
         return Err(Declined::TooLarge { most: MOST_OPERATIONS });
@@ -90,7 +92,7 @@ pub fn plan(
     });
     let (trips, fixed) = (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
     let planner =
-        Planner { function, target, options, trips, plain, available: available.collect(), fixed };
+        Planner { function, target, options, trips, plain, available: available.collect(), fixed, unrotated };
     let mut outcome = Err(Declined::NoSchedule);
     for staging in rotating::staging(&planner, &body).into_iter().chain([Staging::Explicit]) {
         let candidate = planner.candidate(&body, staging);
@@ -115,6 +117,9 @@ pub fn plan(
         if is_settled {
             break;
         }
+    }
+    if let Ok(Plan { registers: Registers::Rotating(rotation), .. }) = &outcome {
+        unrotated.iter_mut().zip(&rotation.fixed).for_each(|(most, own)| *most = (*most).max(*own));
     }
     outcome
 }

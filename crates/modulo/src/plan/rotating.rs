@@ -24,6 +24,8 @@ pub struct Rotation {
     pub homes: SecondaryMap<Var, Home>,
     /// For each file, the rotating registers that the kernel names.
     pub claims: Vec<u32>,
+    /// For each file, the other registers that it needs.
+    pub fixed: Vec<u32>,
 }
 
 /// How the hardware can stage this loop, if it can.
@@ -118,7 +120,7 @@ pub(super) fn allocate(
         return Err(Declined::TooLarge { most: most_stages as usize });
     }
     let lifetimes = lifetimes(target, body, schedule, true);
-    let mut rotation = Rotation { homes: SecondaryMap::new(), claims: Vec::new() };
+    let mut rotation = Rotation { homes: SecondaryMap::new(), claims: Vec::new(), fixed: Vec::new() };
     for (id, file) in &target.files {
         let (mut fixed, mut in_ring) = (planner.fixed[id.index()], Vec::new());
         let mut short_lived = Vec::new();
@@ -159,6 +161,7 @@ let has_cheap_room = id != predicates && (file.rotation.is_none() || fixed < che
         (summary.rotating, summary.max_live) = (summary.rotating + size, summary.max_live + least);
         summary.excess = summary.excess.max(size.saturating_sub(least) / step);
         rotation.claims.push(ring.size);
+rotation.fixed.push(fixed);
     }
     Ok(rotation)
 }
@@ -177,6 +180,7 @@ fn check_room(
     has_stage_predicates: bool,
 ) -> Result<(), Declined> {
     let file = &planner.target.files[id];
+    let fixed = fixed.max(planner.unrotated[id.index()]);
     let earlier = planner.function.frame.rotating.get(id.index()).copied().unwrap_or(0);
     let Some(ring) = &file.rotation else {
         return planner.require(id, claim, 0).and(planner.require(

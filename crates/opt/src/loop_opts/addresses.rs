@@ -51,7 +51,7 @@ pub fn shape_addresses(expander: &mut Expander, context: &Context) {
     let (function, loops) = (&*expander.function, &expander.evolution.loops);
     for &block in loops.order() {
         if let Some(id) = loops.loop_of(block) {
-            let budget = budgets.entry(id).or_insert(context.general_registers() / 3);
+            let budget = budgets.entry(id).or_insert(context.general_registers() / 2);
             if function.blocks[block].ops.iter().any(|op| op.opcode == Opcode::Call) {
                 *budget = 0;
             }
