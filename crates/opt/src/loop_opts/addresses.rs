@@ -51,7 +51,10 @@ pub fn shape_addresses(expander: &mut Expander, context: &Context) {
     let (function, loops) = (&*expander.function, &expander.evolution.loops);
     for &block in loops.order() {
         if let Some(id) = loops.loop_of(block) {
-            let budget = budgets.entry(id).or_insert(context.general_registers() / 2);
+            // An address that advances by itself needs no index beside it, so more of them fit.
+            let step = Operand::int(context.target.word, context.target.word.bytes().into());
+            let advances = context.target.has_post_increment(Opcode::Load, context.target.word, step);
+            let budget = budgets.entry(id).or_insert(context.general_registers() / if advances { 2 } else { 3 });
             if function.blocks[block].ops.iter().any(|op| op.opcode == Opcode::Call) {
                 *budget = 0;
             }

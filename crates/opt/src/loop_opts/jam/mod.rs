@@ -136,7 +136,7 @@ fn inner_cycles(
         Some(_) => inner.trips.most as f32,
         None => expected_trips(function, inner.block, &inner.trips).min(SHORT),
     };
-    let room = MOST_INSTRUCTIONS.min(2 * context.general_registers() as u32);
+    let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32);
     FACTORS.map(|factor| {
         let resources =
             body.resources(|position| if shared.contains(&position) { 1 } else { factor });
