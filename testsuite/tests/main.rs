@@ -2,4 +2,6 @@ mod allocation;
 mod files;
 mod interpreted;
 mod machines;
+mod motion;
+mod profiles;
 mod programs;

@@ -224,9 +224,11 @@ impl<'a> Builder<'a> {
         let named = ops.iter().flat_map(|op| op.uses().chain(op.results.iter().copied()));
         let is_touched = |&value: &Value| {
             let data = function.values[value];
-// These roles are added once the allocator has chosen, though before it renames.
-let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && data.ty == Type::I1;
-(by_file || data.reg.is_some_and(|reg| touched.contains(reg))) && !target.is_constant(function, value)
+            // These roles are added once the allocator has chosen, though before it renames.
+            let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates)
+                && data.ty == Type::I1;
+            (by_file || data.reg.is_some_and(|reg| touched.contains(reg)))
+                && !target.is_constant(function, value)
         };
         let mut values: Vec<Value> = named
             .filter(is_touched)
@@ -309,8 +311,13 @@ let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && 
             || target.instr(op).is_some_and(|instr| instr.stores)
             || !matches!(role, None | Some(Role::Prepare | Role::PrepareReturn));
         // A computed destination may be a deferred fault, which a prepare cannot pass on.
-        let takes_address = role == Some(Role::Prepare) && op.args[0].value().is_some() && target.speculation.is_some();
-        if has_effect || takes_address || reads_unwritten || !crate::can_run_early(target, op, self.scope.speculate)
+        let takes_address = role == Some(Role::Prepare)
+            && op.args[0].value().is_some()
+            && target.speculation.is_some();
+        if has_effect
+            || takes_address
+            || reads_unwritten
+            || !crate::can_run_early(target, op, self.scope.speculate)
         {
             let recent = self.exits.iter().rev().enumerate();
             let barrier = recent
@@ -342,9 +349,15 @@ let by_file = matches!(role, Role::SavePredicates | Role::RestorePredicates) && 
 
     fn can_put_off(&self, op: &Op) -> bool {
         let Scope { function, target, crosses_calls, .. } = self.scope;
-        let is_virtual = |value: Value| function.values[value].reg.is_none() || target.is_constant(function, value);
+        let is_virtual = |value: Value| {
+            function.values[value].reg.is_none() || target.is_constant(function, value)
+        };
         crosses_calls
-            && target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.may_fault && target.issue.classes[instr.class].interlocked)
+            && target.instr(op).is_some_and(|instr| {
+                instr.role().is_none()
+                    && !instr.may_fault
+                    && target.issue.classes[instr.class].interlocked
+            })
             && op.uses().chain(op.results.iter().copied()).all(is_virtual)
     }
 

@@ -43,7 +43,8 @@ pub fn build(function: &Function, target: &Target, body: &Body, staging: Staging
         target,
         ops: &body.ops,
         live_at: &live_at,
-        speculate: false, crosses_calls: false,
+        speculate: false,
+        crosses_calls: false,
     });
     edges.retain(|edge| edge.kind != Kind::Completion);
     let mut builder = Builder { function, target, body, edges };

@@ -31,8 +31,8 @@ pub struct Options<'a> {
     pub speculate: bool,
     /// Whether edge probabilities were measured, and not guessed.
     pub profiled: bool,
-    /// For each file, how many registers may be used, if not all.
-    pub limits: &'a [Option<u32>],
+    /// For each file, how many registers may be used.
+    pub budgets: &'a [u32],
     /// Loops whose kernel the global allocator could not colour, once for each time.
     pub crowded: &'a [BlockId],
 }
@@ -56,7 +56,15 @@ pub fn pipeline(function: &mut Function, target: &Target, options: Options<'_>) 
         report.outcome = shape(function, target, &cfg, &loops, id, options).and_then(|preheader| {
             let liveness = liveness
                 .get_or_insert_with(|| Liveness::new(function, target, Mode::FirstDefExact));
-            let plan = plan::plan(function, target, liveness, block, options, &mut unrotated, &mut report)?;
+            let plan = plan::plan(
+                function,
+                target,
+                liveness,
+                block,
+                options,
+                &mut unrotated,
+                &mut report,
+            )?;
             added[block] = generate::generate(function, target, &plan, preheader);
             Ok(plan.summary)
         });

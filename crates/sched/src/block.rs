@@ -94,7 +94,8 @@ pub fn schedule_block(
         target,
         ops: &ops,
         live_at: &|index| live_at(&ops, index),
-        speculate: options.speculate, crosses_calls: options.crosses_calls,
+        speculate: options.speculate,
+        crosses_calls: options.crosses_calls,
     });
     let (graph, requests) = (Graph::new(ops.len(), &edges), requests(target, &ops));
     let mut table = Table::new(&target.issue, &graph, &requests, None);

@@ -19,7 +19,8 @@ pub fn fit(function: &mut Function, target: &Target, block: BlockId) {
         target,
         ops: &ops,
         live_at: &|_| smallvec![&written[..]],
-        speculate: false, crosses_calls: false,
+        speculate: false,
+        crosses_calls: false,
     });
     let (graph, requests) = (Graph::new(ops.len(), &edges), block::requests(target, &ops));
     let mut table = Table::new(&target.issue, &graph, &requests, None);

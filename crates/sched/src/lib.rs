@@ -92,7 +92,12 @@ pub fn cycles_per_trip(
     block: BlockId,
 ) -> u32 {
     let original = function.blocks[block].ops.clone();
-    let options = Options { scheduler: &ListScheduler, pressure_limits: &[], speculate: false, crosses_calls: false };
+    let options = Options {
+        scheduler: &ListScheduler,
+        pressure_limits: &[],
+        speculate: false,
+        crosses_calls: false,
+    };
     let follower = original.last().and_then(|op| op.edges.first()).map(|edge| edge.block);
     block::schedule_block(
         function,

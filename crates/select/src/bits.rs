@@ -74,7 +74,8 @@ pub fn remove_extensions(
         let (kept, width) = (kept_bits(op), || bits.width(op.args[0]));
         kept.is_some_and(|kept| {
             let by_sign = op.opcode == Sext || op.flags.contains(Flags::NNEG);
-(by_sign && u32::from(width().signed) <= kept) || (op.opcode != Sext && u32::from(width().unsigned) <= kept)
+            (by_sign && u32::from(width().signed) <= kept)
+                || (op.opcode != Sext && u32::from(width().unsigned) <= kept)
         })
     });
     bits.find_demanded(function, order);

@@ -66,7 +66,9 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
 fn pass_faults_on(function: &mut Function, target: &Target) {
     for block in function.blocks.values_mut() {
         if block.ops.iter().any(|op| op.flags.contains(Flags::SPECULATIVE)) {
-            let is_safe = |op: &&mut Op| op.guard.is_none() && target.instr(op).is_some_and(|instr| !instr.may_fault);
+            let is_safe = |op: &&mut Op| {
+                op.guard.is_none() && target.instr(op).is_some_and(|instr| !instr.may_fault)
+            };
             block.ops.iter_mut().filter(is_safe).for_each(|op| target.mark_speculative(op));
         }
     }

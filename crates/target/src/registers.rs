@@ -29,7 +29,12 @@ impl RegSet {
     }
 
     pub fn len(&self) -> usize {
-        self.0.data.iter().filter(|&&word| word != 0).map(|&word| u64::count_ones(word) as usize).sum()
+        self.0
+            .data
+            .iter()
+            .filter(|&&word| word != 0)
+            .map(|&word| u64::count_ones(word) as usize)
+            .sum()
     }
 
     pub fn is_empty(&self) -> bool {

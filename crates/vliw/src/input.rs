@@ -65,7 +65,7 @@ fn checked(module: Module, file: &str, target: &Target) -> Result<Module, Error>
 
 /// Reads the text of one program file: LLVM IR if `file` ends in `.ll`, else `.vir`.
 pub fn parse(text: &str, file: &str, target: &Target) -> Result<Module, Error> {
-    let module = if file.ends_with(".ll") {
+    let module = if file.to_lowercase().ends_with(".ll") {
         vliw_llvm::import(text, file)?
     } else {
         vliw_ir::parse(text, file, target.word, Some(target))?
@@ -81,7 +81,11 @@ pub fn load(
 ) -> Result<Module, Error> {
     let one = |path: &Path| {
         let file = path.display().to_string();
-        match path.extension().and_then(|extension| extension.to_str()) {
+        match path
+            .extension()
+            .map(|extension| extension.to_string_lossy().to_lowercase())
+            .as_deref()
+        {
             Some("vir" | "ll") => parse(&read(path)?, &file, target),
             Some("c") => checked(
                 vliw_llvm::import_c(path, &COptions { pointer: target.word, ..c.clone() })?,

@@ -136,7 +136,6 @@ impl Job<'_> {
 
     pub fn build_ssa(&mut self) -> Outcome {
         opt::build_ssa(&mut self.function);
-        opt::promote_slots(&mut self.function);
         Ok(())
     }
 
@@ -200,12 +199,12 @@ impl Job<'_> {
     }
 
     pub fn pipeline(&mut self) -> Outcome {
-        let Shared { target, options, limits, .. } = *self.shared;
+        let Shared { target, options, .. } = *self.shared;
         let options = vliw_modulo::Options {
             enabled: options.pipeline && !self.lessons.no_pipelining,
             speculate: self.speculates(),
             profiled: options.profile.is_some(),
-            limits,
+            budgets: &self.budgets(),
             crowded: &self.lessons.crowded,
         };
         self.report.loops = vliw_modulo::pipeline(&mut self.function, target, options);

@@ -23,8 +23,8 @@ const EXACT_STEPS: u32 = 20_000;
 /// Intervals that are tried one by one before the search takes larger strides.
 const CLOSE_INTERVALS: u32 = 6;
 
-/// A loop that ends on what it finds is seldom long.
-const SEARCH_TRIPS: f32 = 6.0;
+/// A loop that ends on what it finds is seldom long, the less so the more ways it has to end.
+const SEARCH_TRIPS: f32 = 5.0;
 
 pub enum Registers {
     Rotating(Rotation),
@@ -71,7 +71,9 @@ pub fn plan(
     target: &Target,
     liveness: &Liveness,
     block: BlockId,
-    options: Options<'_>, unrotated: &mut [u32], report: &mut LoopReport,
+    options: Options<'_>,
+    unrotated: &mut [u32],
+    report: &mut LoopReport,
 ) -> Result<Plan, Declined> {
     if function.blocks[block].ops.len() > MOST_OPERATIONS {
         return Err(Declined::TooLarge { most: MOST_OPERATIONS });
@@ -80,26 +82,25 @@ pub fn plan(
     let mut body = Body::new(function, target, liveness, block);
     explicit::pass_faults_on(target, &mut body);
     let setbacks = options.crowded.iter().filter(|&&crowded| crowded == block).count() as u32;
-    let available = target.files.iter().map(|(id, file)| {
-        let all = options
-            .limits
-            .get(id.index())
-            .copied()
-            .flatten()
-            .unwrap_or(u32::MAX)
-            .min(file.allocatable.len() as u32);
-        all.saturating_sub(setbacks * setbacks * all.div_ceil(8))
-    });
-    let (trips, fixed) = (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
-    let planner =
-        Planner { function, target, options, trips, plain, available: available.collect(), fixed, unrotated };
+    let available =
+        options.budgets.iter().map(|all| all.saturating_sub(setbacks * setbacks * all.div_ceil(8)));
+    let (trips, fixed) =
+        (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
+    let planner = Planner {
+        function,
+        target,
+        options,
+        trips,
+        plain,
+        available: available.collect(),
+        fixed,
+        unrotated,
+    };
     let mut outcome = Err(Declined::NoSchedule);
     for staging in rotating::staging(&planner, &body).into_iter().chain([Staging::Explicit]) {
         let candidate = planner.candidate(&body, staging);
         let next = planner.search(&candidate);
-        let cycles = |plan: &Plan| {
-            planner.cycles(plan.summary)
-        };
+        let cycles = |plan: &Plan| planner.cycles(plan.summary);
         let is_better = match (&outcome, &next) {
             (Ok(old), Ok(new)) => cycles(new) < cycles(old),
             (old, _) => old.is_err() && (next.is_ok() || report.bottleneck.is_none()),
@@ -133,8 +134,9 @@ fn expected_trips(body: &Body, profiled: bool) -> f32 {
         }
     };
     let trips = 1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4);
-    if !profiled && (body.exits.len() > 1 || body.exit_depends_on_memory()) {
-        trips.min(SEARCH_TRIPS)
+    let is_search = body.exits.len() > 1 || body.exit_depends_on_memory();
+    if is_search && !profiled {
+        trips.min(SEARCH_TRIPS / (body.exits.len() as f32).sqrt())
     } else {
         trips
     }

@@ -120,7 +120,8 @@ pub(super) fn allocate(
         return Err(Declined::TooLarge { most: most_stages as usize });
     }
     let lifetimes = lifetimes(target, body, schedule, true);
-    let mut rotation = Rotation { homes: SecondaryMap::new(), claims: Vec::new(), fixed: Vec::new() };
+    let mut rotation =
+        Rotation { homes: SecondaryMap::new(), claims: Vec::new(), fixed: Vec::new() };
     for (id, file) in &target.files {
         let (mut fixed, mut in_ring) = (planner.fixed[id.index()], Vec::new());
         let mut short_lived = Vec::new();
@@ -130,7 +131,8 @@ pub(super) fn allocate(
             let life = lifetimes[var];
             let in_one_pass = life.own_end <= life.start + ii;
             // An idle stage clears a predicate, so one register cannot keep it for after the loop.
-let has_cheap_room = id != predicates && (file.rotation.is_none() || fixed < cheap_static_registers(target, file));
+            let has_cheap_room = id != predicates
+                && (file.rotation.is_none() || fixed < cheap_static_registers(target, file));
             match crosses_boundary(body, var) {
                 true if staging == Staging::Predicates
                     && in_one_pass
@@ -161,7 +163,7 @@ let has_cheap_room = id != predicates && (file.rotation.is_none() || fixed < che
         (summary.rotating, summary.max_live) = (summary.rotating + size, summary.max_live + least);
         summary.excess = summary.excess.max(size.saturating_sub(least) / step);
         rotation.claims.push(ring.size);
-rotation.fixed.push(fixed);
+        rotation.fixed.push(fixed);
     }
     Ok(rotation)
 }
@@ -232,11 +234,18 @@ fn stays_in_original(body: &Body, var: Var) -> bool {
 }
 
 /// A first value holds its register from the loop's start, and a last one until the loop's end.
-fn with_wings(target: &Target, body: &Body, var: Var, mut life: Lifetime, schedule: &Schedule) -> Lifetime {
+fn with_wings(
+    target: &Target,
+    body: &Body,
+    var: Var,
+    mut life: Lifetime,
+    schedule: &Schedule,
+) -> Lifetime {
     let first_values = body.variables[var].initial.len() as u32;
     if first_values > 0 {
         // It is there before the first cycle's reads, so it cannot share that cycle with another.
-        life.start = life.start.min(schedule.ii - u32::from(target.issue.order == Order::ReadsFirst));
+        life.start =
+            life.start.min(schedule.ii - u32::from(target.issue.order == Order::ReadsFirst));
         life.last_named = life.last_named.max(first_values * schedule.ii);
     }
     for (_, distance) in read_afterwards(body, var) {

@@ -53,8 +53,11 @@ pub fn shape_addresses(expander: &mut Expander, context: &Context) {
         if let Some(id) = loops.loop_of(block) {
             // An address that advances by itself needs no index beside it, so more of them fit.
             let step = Operand::int(context.target.word, context.target.word.bytes().into());
-            let advances = context.target.has_post_increment(Opcode::Load, context.target.word, step);
-            let budget = budgets.entry(id).or_insert(context.general_registers() / if advances { 2 } else { 3 });
+            let advances =
+                context.target.has_post_increment(Opcode::Load, context.target.word, step);
+            let budget = budgets
+                .entry(id)
+                .or_insert(context.general_registers() / if advances { 2 } else { 3 });
             if function.blocks[block].ops.iter().any(|op| op.opcode == Opcode::Call) {
                 *budget = 0;
             }

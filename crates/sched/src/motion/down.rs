@@ -15,8 +15,13 @@ impl Motion<'_> {
             if let [edge] = &self.function.blocks[block].ops[at].edges[..] {
                 let to = edge.block;
                 let is_rare = edge.probability.is_some_and(|chance| chance < RARE);
-                let is_private = || self.cfg.predecessors(to) == [block] && self.edge(block, to).is_some();
-                if is_rare && self.is_open(to) && self.function.blocks[to].ops.len() <= REACH && is_private() {
+                let is_private =
+                    || self.cfg.predecessors(to) == [block] && self.edge(block, to).is_some();
+                if is_rare
+                    && self.is_open(to)
+                    && self.function.blocks[to].ops.len() <= REACH
+                    && is_private()
+                {
                     at -= self.sink(block, at, to);
                 }
             }
@@ -33,10 +38,25 @@ impl Motion<'_> {
             if self.target.role(op) == Some(vliw_target::Role::Call) {
                 break;
             }
-            let uses_there = |value: Value| self.function.blocks[to].ops.iter().flat_map(Op::uses).filter(|&used| used == value).count() as u32;
-            let is_theirs = |&value: &Value| self.counts[value].definitions == 1 && uses_there(value) == self.counts[value].uses;
-            let keeps_operands = || crossed.iter().all(|other| op.uses().all(|value| !other.results.contains(&value)));
-            if op.access.is_none() && self.is_movable(op) && self.results(op).iter().all(is_theirs) && keeps_operands() {
+            let uses_there = |value: Value| {
+                self.function.blocks[to]
+                    .ops
+                    .iter()
+                    .flat_map(Op::uses)
+                    .filter(|&used| used == value)
+                    .count() as u32
+            };
+            let is_theirs = |&value: &Value| {
+                self.counts[value].definitions == 1 && uses_there(value) == self.counts[value].uses
+            };
+            let keeps_operands = || {
+                crossed.iter().all(|other| op.uses().all(|value| !other.results.contains(&value)))
+            };
+            if op.access.is_none()
+                && self.is_movable(op)
+                && self.results(op).iter().all(is_theirs)
+                && keeps_operands()
+            {
                 let op = self.function.blocks[block].ops.remove(index);
                 self.function.blocks[to].ops.insert(0, op);
                 moved += 1;

@@ -48,9 +48,12 @@ pub fn move_code(function: &mut Function, target: &Target, speculate: bool) {
     }
     let mut motion = Motion { cfg: Cfg::new(function), function, target, counts, speculate };
     let mut blocks: Vec<BlockId> = motion.cfg.reverse_postorder().to_vec();
-    blocks.retain(|&block| motion.is_open(block) && motion.function.blocks[block].frequency >= WARM);
+    blocks
+        .retain(|&block| motion.is_open(block) && motion.function.blocks[block].frequency >= WARM);
     blocks.iter().for_each(|&block| motion.sink_from(block));
-    blocks.sort_by(|&a, &b| motion.function.blocks[b].frequency.total_cmp(&motion.function.blocks[a].frequency));
+    blocks.sort_by(|&a, &b| {
+        motion.function.blocks[b].frequency.total_cmp(&motion.function.blocks[a].frequency)
+    });
     blocks.into_iter().for_each(|block| motion.hoist_from(block));
 }
 
@@ -71,8 +74,11 @@ impl Motion<'_> {
     /// registers that never change.
     fn is_movable(&self, op: &vliw_ir::Op) -> bool {
         let (function, target) = (&*self.function, self.target);
-        let is_free = |value: Value| function.values[value].reg.is_none() || target.is_constant(function, value);
-        let is_plain = target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores);
+        let is_free = |value: Value| {
+            function.values[value].reg.is_none() || target.is_constant(function, value)
+        };
+        let is_plain =
+            target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores);
         is_plain
             && !op.is_volatile()
             && op.guard.is_none()
@@ -83,6 +89,10 @@ impl Motion<'_> {
 
     /// The results of `op` that something may read.
     fn results(&self, op: &vliw_ir::Op) -> smallvec::SmallVec<[Value; 2]> {
-        op.results.iter().copied().filter(|&result| !self.target.is_constant(self.function, result)).collect()
+        op.results
+            .iter()
+            .copied()
+            .filter(|&result| !self.target.is_constant(self.function, result))
+            .collect()
     }
 }

@@ -28,15 +28,24 @@ impl Timing {
         let mut timing = Timing::default();
         let (exit, before) = ops.split_last().expect("there is an exit");
         before.iter().for_each(|op| timing.step(target, op));
-        let decided = timing.start(exit) + target.branch_cost().saturating_sub(1 + target.guard_latency());
-        let decided = if exit.guard.is_some() && target.branch_cost() == 1 { decided.saturating_sub(1) } else { decided };
+        let decided =
+            timing.start(exit) + target.branch_cost().saturating_sub(1 + target.guard_latency());
+        let decided = if exit.guard.is_some() && target.branch_cost() == 1 {
+            decided.saturating_sub(1)
+        } else {
+            decided
+        };
         timing.last = if is_last { timing.last.max(decided) } else { decided.max(timing.floor) };
         timing
     }
 
     pub fn start(&self, op: &Op) -> u32 {
-        let floor = if op.access.is_some() { self.memory_floor.max(self.floor) } else { self.floor };
-        op.uses().filter_map(|value| self.written.get(&value)).map(|entry| entry.0).fold(floor, u32::max)
+        let floor =
+            if op.access.is_some() { self.memory_floor.max(self.floor) } else { self.floor };
+        op.uses()
+            .filter_map(|value| self.written.get(&value))
+            .map(|entry| entry.0)
+            .fold(floor, u32::max)
     }
 
     /// Whether `op` would read something that only some paths through the block have written.
@@ -47,7 +56,8 @@ impl Timing {
     pub fn step(&mut self, target: &Target, op: &Op) {
         let start = self.start(op);
         for &result in &op.results {
-            let is_total = op.guard.is_none() || self.written.get(&result).is_some_and(|entry| entry.1);
+            let is_total =
+                op.guard.is_none() || self.written.get(&result).is_some_and(|entry| entry.1);
             self.written.insert(result, (start + latency(target, op), is_total));
         }
         (self.last, self.operations) = (self.last.max(start), self.operations + 1);

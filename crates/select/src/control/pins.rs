@@ -50,14 +50,19 @@ impl Pins {
             {
                 continue;
             }
-            let (wanted, has_computed) = destinations(function, target, loops.blocks(id), follower);
+            // The epilogues of a pipelined loop keep its pins, for their common way out.
+            let is_epilogue = |&(_, to): &(BlockId, BlockId)| {
+                function.blocks[to].pipelined_from.is_some()
+                    && function.blocks[to].pipelined_from == function.blocks[header].pipelined_from
+                    && cfg.predecessors(to).len() == 1
+            };
+            let epilogues = loops.exits(cfg, id).filter(is_epilogue).map(|exit| exit.1);
+            let blocks: Vec<BlockId> = loops.blocks(id).iter().copied().chain(epilogues).collect();
+            let (wanted, has_computed) = destinations(function, target, &blocks, follower);
             let fits = wanted.len() + usize::from(has_computed) <= registers.len();
             if fits || loops.is_innermost(id) {
                 let count = if fits { wanted.len() } else { registers.len().saturating_sub(1) };
-                loops
-                    .blocks(id)
-                    .iter()
-                    .for_each(|&block| pins.loop_of[block] = Some(pins.loops.len()));
+                blocks.iter().for_each(|&block| pins.loop_of[block] = Some(pins.loops.len()));
                 pins.loops.push(registers.iter().zip(wanted).take(count).collect());
             }
         }
@@ -75,8 +80,9 @@ impl Pins {
 
     /// The register that holds `label` at a jump to it from `block`.
     pub fn holding(&self, block: BlockId, label: BlockId) -> Option<Reg> {
-        let pins = self.of(block).iter().chain(self.on_entry(block, label));
-        pins.filter(|pin| pin.1 == label).map(|pin| pin.0).next_back()
+        let entered = self.on_entry(block, label);
+        let pins = if entered.is_empty() { self.of(block) } else { entered };
+        pins.iter().find(|pin| pin.1 == label).map(|pin| pin.0)
     }
 
     pub fn held_in(&self, block: BlockId) -> RegSet {

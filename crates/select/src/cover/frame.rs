@@ -29,7 +29,8 @@ impl Cover<'_> {
         let prologue = std::mem::take(&mut self.ops);
         self.function.blocks[self.block].ops.splice(..0, prologue);
         let cfg = Cfg::new(self.function);
-        let spoilt: Vec<_> = saved.iter().map(|&(register, _)| self.spoilt_in(&cfg, register)).collect();
+        let spoilt: Vec<_> =
+            saved.iter().map(|&(register, _)| self.spoilt_in(&cfg, register)).collect();
         self.function.layout.clone().into_iter().try_for_each(|block| {
             self.block = block;
             let owed = saved.iter().zip(&spoilt).filter(|(_, spoilt)| spoilt.contains(block));

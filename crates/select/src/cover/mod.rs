@@ -152,7 +152,9 @@ impl Cover<'_> {
             ops: &generic,
         };
         self.block = block;
-        self.is_pipelined = self.is_loop && generic.len() <= OVERLAPPED && generic.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
+        self.is_pipelined = self.is_loop
+            && generic.len() <= OVERLAPPED
+            && generic.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
         self.length = generic.len() as f32 / (self.width * 1.3);
         self.load.clear();
         self.note_carried(&matcher);
@@ -286,10 +288,21 @@ impl Cover<'_> {
     /// Makes `op` speculative instead of waiting for a late guard, where that needs no check.
     fn run_ahead(&self, op: &mut Op, guard: Guard) -> bool {
         let target = self.target;
-        let is_free = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation) && target.with_role(Role::Check).is_none();
-        let can_defer = target.instr(op).is_some_and(|instr| !instr.stores && target.issue.classes[instr.class].busy.is_empty());
-        let is_late = || op.uses().all(|value| self.ready(value) < self.ready(guard.value)) && self.ready(guard.value) > 0;
-        let runs_ahead = is_free && can_defer && op.otherwise.is_none() && !op.is_volatile() && !op.results.is_empty() && is_late();
+        let is_free = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation)
+            && target.with_role(Role::Check).is_none();
+        let can_defer = target.instr(op).is_some_and(|instr| {
+            !instr.stores && target.issue.classes[instr.class].busy.is_empty()
+        });
+        let is_late = || {
+            op.uses().all(|value| self.ready(value) < self.ready(guard.value))
+                && self.ready(guard.value) > 0
+        };
+        let runs_ahead = is_free
+            && can_defer
+            && op.otherwise.is_none()
+            && !op.is_volatile()
+            && !op.results.is_empty()
+            && is_late();
         if runs_ahead {
             op.flags |= Flags::SPECULATIVE;
         }

@@ -323,7 +323,13 @@ impl Cover<'_> {
                 .zip(&leaves)
                 .skip(1)
                 .map(|(spec, leaf)| Some(self.supply(spec, (*leaf)?)?.0));
-            Some(Choice { instr: id, cost: prices.sum::<Option<f32>>()?, leaves, ready: 0, score: 0.0 })
+            Some(Choice {
+                instr: id,
+                cost: prices.sum::<Option<f32>>()?,
+                leaves,
+                ready: 0,
+                score: 0.0,
+            })
         });
         choices.min_by(|a, b| a.cost.total_cmp(&b.cost))
     }

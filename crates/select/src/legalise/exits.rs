@@ -4,7 +4,9 @@
 use vliw_ir::{BlockId, Builder, Function, Op, Opcode, Operand};
 
 pub fn unguard_transfers(function: &mut Function) {
-    let is_guarded = |op: &Op| op.guard.is_some() && matches!(op.opcode, Opcode::Call | Opcode::Return | Opcode::Trap);
+    let is_guarded = |op: &Op| {
+        op.guard.is_some() && matches!(op.opcode, Opcode::Call | Opcode::Return | Opcode::Trap)
+    };
     let (mut inline, mut cold) = (Vec::new(), Vec::new());
     for mut block in function.layout.clone() {
         inline.push(block);
@@ -39,7 +41,8 @@ pub fn unguard_transfers(function: &mut Function) {
 fn rejoin(function: &mut Function, mut call: Op, skipping: BlockId, own: BlockId) -> BlockId {
     let join = function.add_block();
     function.blocks[join].params = call.results.to_vec();
-    let undefined = call.results.iter().map(|&result| Operand::Undef(function.values[result].ty)).collect();
+    let undefined =
+        call.results.iter().map(|&result| Operand::Undef(function.values[result].ty)).collect();
     call.results.iter_mut().for_each(|result| *result = function.new_value_like(*result));
     let results = call.results.iter().map(|&result| result.into()).collect();
     let mut builder = Builder { line: call.line, ..Builder::new(function) };

@@ -218,12 +218,14 @@ impl Legaliser<'_> {
         let args = op.args.iter().map(|&arg| self.operand(arg)).collect::<Result<Args>>()?;
         let first_new = self.b.function.values.next_key();
         let result = match op.opcode {
-    Opcode::Zext if op.flags.contains(Flags::NNEG) => self.extend_unsigned(op.from, args[0])?,
-    opcode => match self.conditional_update(op, &args)? {
-    Some(result) => result,
-    None => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
-},
-};
+            Opcode::Zext if op.flags.contains(Flags::NNEG) => {
+                self.extend_unsigned(op.from, args[0])?
+            }
+            opcode => match self.conditional_update(op, &args)? {
+                Some(result) => result,
+                None => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
+            },
+        };
         self.replaced[op.result()] = Some(result);
         if let Some(&second) = op.results.get(1) {
             self.replaced[second] = Some(self.b.last().results[1].into());
@@ -237,17 +239,27 @@ impl Legaliser<'_> {
     /// `a + (p ? x : 0)` as `p ? a + x : a`, which is one guarded instruction.
     fn conditional_update(&mut self, op: &Op, args: &[Operand]) -> Result<Option<Operand>> {
         const REACH: usize = 24;
-        let is_update = matches!(op.opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Xor) && op.ty != Type::I1;
-        if !is_update || op.guard.is_some() || !self.target.has_guards() || !self.target.rooted_at(Opcode::Select).is_empty() {
+        let is_update = matches!(op.opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Xor)
+            && op.ty != Type::I1;
+        if !is_update
+            || op.guard.is_some()
+            || !self.target.has_guards()
+            || !self.target.rooted_at(Opcode::Select).is_empty()
+        {
             return Ok(None);
         }
         let sides = if op.opcode == Opcode::Sub { 1..2 } else { 0..2 };
         let found = sides.rev().find_map(|side| {
             let recent = self.b.ops.iter().rev().take(REACH);
-            let select = args[side].value().and_then(|value| recent.into_iter().find(|own| own.results[..] == [value]))?;
-            let is_select = select.opcode == Opcode::Select && select.guard.is_none() && args[1 - side].value().is_some();
+            let select = args[side]
+                .value()
+                .and_then(|value| recent.into_iter().find(|own| own.results[..] == [value]))?;
+            let is_select = select.opcode == Opcode::Select
+                && select.guard.is_none()
+                && args[1 - side].value().is_some();
             let zero = (1..3).find(|&arm| is_select && select.args[arm].bits() == Some(0))?;
-            let is_total = select.args[3 - zero].value().is_none_or(|value| !self.partial.contains(value));
+            let is_total =
+                select.args[3 - zero].value().is_none_or(|value| !self.partial.contains(value));
             is_total.then(|| (args[1 - side], select.args[0], select.args[3 - zero], zero))
         });
         let Some((old, condition, step, zero)) = found else { return Ok(None) };

@@ -232,9 +232,9 @@ impl Legaliser<'_> {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
                 let a = self.convert(extension, ty, word, args[0])?;
                 let b = match opcode {
-    LShr | AShr => self.extend_unsigned(ty, args[1])?,
-    _ => self.convert(extension, ty, word, args[1])?,
-};
+                    LShr | AShr => self.extend_unsigned(ty, args[1])?,
+                    _ => self.convert(extension, ty, word, args[1])?,
+                };
                 self.binary(opcode, wide, a, b)?
             }
         }))

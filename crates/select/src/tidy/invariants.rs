@@ -7,7 +7,9 @@
 use super::is_pure;
 use super::pressure::{Pressure, is_cheap};
 use vliw_cfg::Cfg;
-use vliw_ir::{BlockId, EntityRef, EntitySet, FileId, Function, Op, Opcode, SecondaryMap, Type, Value};
+use vliw_ir::{
+    BlockId, EntityRef, EntitySet, FileId, Function, Op, Opcode, SecondaryMap, Type, Value,
+};
 use vliw_loops::{LoopId, LoopTree};
 use vliw_target::{File, Target};
 
@@ -38,7 +40,13 @@ pub fn place(function: &mut Function, target: &Target, budgets: Option<&[u32]>) 
     if loops.loops().len() == 0 {
         return moved;
     }
-    let mut placer = Placer { homes: SecondaryMap::with_capacity(function.values.len()), function, target, loops: &loops, consumed: EntitySet::new() };
+    let mut placer = Placer {
+        homes: SecondaryMap::with_capacity(function.values.len()),
+        function,
+        target,
+        loops: &loops,
+        consumed: EntitySet::new(),
+    };
     let mut own_blocks = SecondaryMap::<LoopId, Vec<BlockId>>::new();
     for &block in cfg.reverse_postorder() {
         placer.note(block);
@@ -47,15 +55,26 @@ pub fn place(function: &mut Function, target: &Target, budgets: Option<&[u32]>) 
     let mut has_call = SecondaryMap::<LoopId, bool>::new();
     for id in loops.loops().rev() {
         let blocks = &own_blocks[id];
-        has_call[id] |= blocks.iter().flat_map(|&block| &placer.function.blocks[block].ops).any(|op| op.opcode == Opcode::Call);
+        has_call[id] |= blocks
+            .iter()
+            .flat_map(|&block| &placer.function.blocks[block].ops)
+            .any(|op| op.opcode == Opcode::Call);
         loops.parent(id).into_iter().for_each(|parent| has_call[parent] |= has_call[id]);
-        let mut pressure = budgets.map(|budgets| Pressure::new(placer.function, blocks, |value| placer.is_outside(id, value), budgets));
+        let mut pressure = budgets.map(|budgets| {
+            Pressure::new(placer.function, blocks, |value| placer.is_outside(id, value), budgets)
+        });
         if let Some(pressure) = &mut pressure {
             moved.recomputed |= placer.recompute(blocks, pressure);
         }
         if let Some(preheader) = vliw_loops::preheader(placer.function, &cfg, &loops, id) {
-            let room = target.files.iter().map(|(file_id, file)| room(target, file_id, file, has_call[id])).collect();
-            moved.preheaders.extend(placer.hoist(id, blocks, preheader, room, pressure).then_some(preheader));
+            let room = target
+                .files
+                .iter()
+                .map(|(file_id, file)| room(target, file_id, file, has_call[id]))
+                .collect();
+            moved
+                .preheaders
+                .extend(placer.hoist(id, blocks, preheader, room, pressure).then_some(preheader));
         }
     }
     moved
@@ -74,7 +93,11 @@ fn room(target: &Target, id: FileId, file: &File, has_call: bool) -> usize {
 impl Placer<'_> {
     fn note(&mut self, block: BlockId) {
         let body = &self.function.blocks[block];
-        let results = body.ops.iter().flat_map(|op| &op.results).filter(|&&result| self.function.values[result].reg.is_none());
+        let results = body
+            .ops
+            .iter()
+            .flat_map(|op| &op.results)
+            .filter(|&&result| self.function.values[result].reg.is_none());
         results.chain(&body.params).for_each(|&value| self.homes[value] = Some(block));
         for op in &body.ops {
             let passed = op.edges.iter().flat_map(|edge| &edge.args).filter_map(|arg| arg.value());
@@ -87,10 +110,19 @@ impl Placer<'_> {
     }
 
     /// Returns whether anything moved.
-    fn hoist(&mut self, id: LoopId, blocks: &[BlockId], preheader: BlockId, mut room: Vec<usize>, mut pressure: Option<Pressure>) -> bool {
+    fn hoist(
+        &mut self,
+        id: LoopId,
+        blocks: &[BlockId],
+        preheader: BlockId,
+        mut room: Vec<usize>,
+        mut pressure: Option<Pressure>,
+    ) -> bool {
         let mut hoisted = Vec::new();
         for &block in blocks {
-            if self.function.blocks[block].frequency <= 1.2 * self.function.blocks[preheader].frequency {
+            if self.function.blocks[block].frequency
+                <= 1.2 * self.function.blocks[preheader].frequency
+            {
                 continue;
             }
             let mut ops = std::mem::take(&mut self.function.blocks[block].ops);
@@ -98,9 +130,18 @@ impl Placer<'_> {
                 let [result] = op.results[..] else { return false };
                 let (function, data) = (&*self.function, self.function.values[result]);
                 let room = &mut room[data.file.map_or(0, EntityRef::index)];
-                let gains = *room > 0 && data.ty != Type::I1 && (!self.consumed.contains(result) || op.uses().next().is_some());
-                let is_invariant = || op.uses().all(|value| self.is_outside(id, value)) && is_pure(function, self.target, op);
-                let moves = gains && is_invariant() && pressure.as_ref().is_none_or(|model| model.is_worth_keeping(function, self.target, op));
+                let gains = *room > 0
+                    && data.ty != Type::I1
+                    && (!self.consumed.contains(result) || op.uses().next().is_some());
+                let is_invariant = || {
+                    op.uses().all(|value| self.is_outside(id, value))
+                        && is_pure(function, self.target, op)
+                };
+                let moves = gains
+                    && is_invariant()
+                    && pressure
+                        .as_ref()
+                        .is_none_or(|model| model.is_worth_keeping(function, self.target, op));
                 if moves {
                     pressure.iter_mut().for_each(|model| model.take(function, result, 1));
                     (*room, self.homes[result]) = (*room - 1, Some(preheader));
@@ -123,11 +164,23 @@ impl Placer<'_> {
         kept.extend(pressure.invariants.iter().copied());
         let (mut needed, mut any) = (EntitySet::new(), false);
         for value in std::mem::take(&mut pressure.invariants) {
-            let home = self.homes[value].filter(|_| pressure.spare(self.function, value) < 0 && !needed.contains(value));
-            let mut ops = home.into_iter().flat_map(|home| self.function.blocks[home].ops.iter().rev().take(REACH));
-            let is_at_hand = |operand: Value| kept.contains(operand) || self.function.values[operand].reg.is_some();
-            let is_free = |op: &&Op| op.guard.is_none() && op.uses().all(is_at_hand) && is_pure(self.function, self.target, op) && is_cheap(self.target, op);
-            let Some(op) = ops.find(|op| op.results[..] == [value]).filter(is_free).cloned() else { continue };
+            let home = self.homes[value]
+                .filter(|_| pressure.spare(self.function, value) < 0 && !needed.contains(value));
+            let mut ops = home
+                .into_iter()
+                .flat_map(|home| self.function.blocks[home].ops.iter().rev().take(REACH));
+            let is_at_hand = |operand: Value| {
+                kept.contains(operand) || self.function.values[operand].reg.is_some()
+            };
+            let is_free = |op: &&Op| {
+                op.guard.is_none()
+                    && op.uses().all(is_at_hand)
+                    && is_pure(self.function, self.target, op)
+                    && is_cheap(self.target, op)
+            };
+            let Some(op) = ops.find(|op| op.results[..] == [value]).filter(is_free).cloned() else {
+                continue;
+            };
             needed.extend(op.uses());
             kept.remove(value);
             blocks.iter().for_each(|&block| self.copy_into(block, &op));
@@ -140,12 +193,20 @@ impl Placer<'_> {
     /// Puts a copy of `op` before the first use of its result in `block`, for all uses there.
     fn copy_into(&mut self, block: BlockId, op: &Op) {
         let old = op.result();
-        let Some(first) = self.function.blocks[block].ops.iter().position(|user| user.uses().any(|value| value == old)) else { return };
+        let Some(first) = self.function.blocks[block]
+            .ops
+            .iter()
+            .position(|user| user.uses().any(|value| value == old))
+        else {
+            return;
+        };
         let mut copy = Op { id: self.function.new_op_id(), ..op.clone() };
         let new = self.function.new_value_like(old);
         (copy.results[0], self.homes[new]) = (new, Some(block));
         let ops = &mut self.function.blocks[block].ops;
-        ops[first..].iter_mut().for_each(|user| user.map_uses(|value| if value == old { new } else { value }));
+        ops[first..]
+            .iter_mut()
+            .for_each(|user| user.map_uses(|value| if value == old { new } else { value }));
         ops.insert(first, copy);
     }
 }

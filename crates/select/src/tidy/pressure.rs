@@ -20,14 +20,28 @@ pub struct Pressure {
 
 impl Pressure {
     /// `budgets` has the usable registers of each file.
-    pub fn new(function: &Function, blocks: &[BlockId], is_outside: impl Fn(Value) -> bool, budgets: &[u32]) -> Pressure {
-        let mut pressure = Pressure { spare: budgets.iter().map(|&budget| i64::from(budget) - HEADROOM).collect(), invariants: Vec::new() };
+    pub fn new(
+        function: &Function,
+        blocks: &[BlockId],
+        is_outside: impl Fn(Value) -> bool,
+        budgets: &[u32],
+    ) -> Pressure {
+        let mut pressure = Pressure {
+            spare: budgets.iter().map(|&budget| i64::from(budget) - HEADROOM).collect(),
+            invariants: Vec::new(),
+        };
         let mut seen = FxHashSet::default();
         let uses = blocks.iter().flat_map(|&block| &function.blocks[block].ops).flat_map(Op::uses);
-        pressure.invariants = uses.filter(|&value| function.values[value].reg.is_none() && is_outside(value) && seen.insert(value)).collect();
+        pressure.invariants = uses
+            .filter(|&value| {
+                function.values[value].reg.is_none() && is_outside(value) && seen.insert(value)
+            })
+            .collect();
         let mut peak = vec![0; budgets.len()];
         for &block in blocks {
-            peak.iter_mut().zip(local_peak(function, block, &seen, budgets.len())).for_each(|(most, own)| *most = own.max(*most));
+            peak.iter_mut()
+                .zip(local_peak(function, block, &seen, budgets.len()))
+                .for_each(|(most, own)| *most = own.max(*most));
         }
         pressure.spare.iter_mut().zip(peak).for_each(|(spare, peak)| *spare -= peak);
         pressure.invariants.clone().into_iter().for_each(|value| pressure.take(function, value, 1));
@@ -51,7 +65,8 @@ impl Pressure {
 
 /// Whether `op` is no slower than the reload of a spilled value.
 pub fn is_cheap(target: &Target, op: &Op) -> bool {
-    target.issue.classes[target.class(op)].latency <= target.estimate(Opcode::Load, target.word).latency
+    target.issue.classes[target.class(op)].latency
+        <= target.estimate(Opcode::Load, target.word).latency
 }
 
 fn file(function: &Function, value: Value) -> usize {
@@ -59,13 +74,21 @@ fn file(function: &Function, value: Value) -> usize {
 }
 
 /// The most values of each file, invariants aside, that are live at once in source order.
-fn local_peak(function: &Function, block: BlockId, invariants: &FxHashSet<Value>, files: usize) -> Vec<i64> {
+fn local_peak(
+    function: &Function,
+    block: BlockId,
+    invariants: &FxHashSet<Value>,
+    files: usize,
+) -> Vec<i64> {
     let (mut live, mut count, mut peak) = (FxHashSet::default(), vec![0i64; files], vec![0; files]);
     for op in function.blocks[block].ops.iter().rev() {
         for &result in &op.results {
             count[file(function, result)] -= i64::from(live.remove(&result));
         }
-        for value in op.uses().filter(|&value| function.values[value].reg.is_none() && !invariants.contains(&value)) {
+        for value in op
+            .uses()
+            .filter(|&value| function.values[value].reg.is_none() && !invariants.contains(&value))
+        {
             let file = file(function, value);
             count[file] += i64::from(live.insert(value));
             peak[file] = count[file].max(peak[file]);

@@ -91,7 +91,17 @@ impl<'a> Code<'a> {
                 (offset.saturating_add(slot.size.max(1)), align.max(frame_align));
         }
         let Decoder { details, initial, .. } = decoder;
-        Code { function, steps, details, initial, params, slots, frame_size, frame_align, calls: Cell::new(0) }
+        Code {
+            function,
+            steps,
+            details,
+            initial,
+            params,
+            slots,
+            frame_size,
+            frame_align,
+            calls: Cell::new(0),
+        }
     }
 }
 

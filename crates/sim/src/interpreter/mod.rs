@@ -38,9 +38,15 @@ pub fn count_edges(module: &Module, options: &RunOptions) -> Result<Vec<EdgeCoun
     let counts = |function: &Function| match &program.callees[function.symbol.index()] {
         Callee::Defined(_, code) if let Some(code) = code.get() => {
             let exits = code.details.iter().flat_map(|detail| &detail.exits);
-            EdgeCounts { calls: code.calls.get(), edges: exits.map(|exit| exit.taken.get()).collect() }
+            EdgeCounts {
+                calls: code.calls.get(),
+                edges: exits.map(|exit| exit.taken.get()).collect(),
+            }
         }
-        _ => EdgeCounts { calls: 0, edges: function.ops().flat_map(|op| &op.edges).map(|_| 0).collect() },
+        _ => EdgeCounts {
+            calls: 0,
+            edges: function.ops().flat_map(|op| &op.edges).map(|_| 0).collect(),
+        },
     };
     Ok(module.functions.iter().map(counts).collect())
 }
@@ -56,12 +62,13 @@ fn execute(program: &Program<'_>, options: &RunOptions) -> Result<Outcome, Fault
     let mut process =
         Process::load(module.pointer, &module.symbols, &module.globals, options, address)?;
     let passed = process.arguments(options, &entry.param_types)?;
-    let Callee::Defined(_, code) = &program.callees[entry.symbol.index()] else { return Err(missing().into()) };
+    let Callee::Defined(_, code) = &program.callees[entry.symbol.index()] else {
+        return Err(missing().into());
+    };
     let code = code.get_or_init(|| Code::new(entry, &process.addresses));
     let frame = Frame { code, next: 0, base: 0, stack: STACK_TOP, variadic: 0 };
     let (callers, registers, steps_left) = (Vec::new(), Vec::new(), options.step_limit);
-    let mut machine =
-        Machine { program, process, frame, callers, registers, passed, steps_left };
+    let mut machine = Machine { program, process, frame, callers, registers, passed, steps_left };
     match machine.run(options.step_limit) {
         Ok(result) => {
             Ok(machine.process.host.outcome(result, options.step_limit - machine.steps_left))
