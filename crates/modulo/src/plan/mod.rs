@@ -136,7 +136,7 @@ fn expected_trips(body: &Body, profiled: bool) -> f32 {
     let trips = 1.0 / (1.0 - body.exits.iter().map(stays).product::<f32>()).max(1e-4);
     let is_search = body.exits.len() > 1 || body.exit_depends_on_memory();
     if is_search && !profiled {
-        trips.min(SEARCH_TRIPS / (body.exits.len() as f32).sqrt())
+        trips.min(SEARCH_TRIPS / body.exits.len().min(2) as f32)
     } else {
         trips
     }

@@ -18,7 +18,7 @@ use vliw_ir::{BlockId, Function, SecondaryMap, Value};
 use vliw_target::Target;
 
 /// A block that runs less often than this for each call is not worth the time.
-const WARM: f32 = 0.6;
+const WARM: f32 = 0.45;
 
 /// How a value is defined and used in the whole function.
 #[derive(Clone, Copy, Default)]
