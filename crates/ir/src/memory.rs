@@ -48,6 +48,9 @@ pub struct Access {
     pub group: u16,
     /// The groups that the test showed this access never to overlap.
     pub apart: u16,
+    /// Each trip round its single-block loop moves the address by one fixed, unknown step of at
+    /// least this many bytes.
+    pub least_stride: u16,
     pub affine: Option<Affine>,
 }
 
@@ -87,7 +90,9 @@ impl Access {
         let (low, high) = (-i64::from(later.bytes), i64::from(self.bytes));
         let overlaps = |gap: i64| low < gap && gap < high;
         let Some(stride) = a.stride.map(i64::from) else {
-            return Some(if overlaps(gap) { least } else { least.max(1) });
+            let span = gap.abs() + i64::from(self.bytes.max(later.bytes));
+            let distance = if overlaps(gap) { least } else { least.max(1) };
+            return (distance == 0 || span > self.least_stride.into()).then_some(distance);
         };
         let shortfall = if stride > 0 { low - gap } else { gap - high };
         let reached = if stride == 0 { 0 } else { shortfall.div_euclid(stride.abs()) + 1 };

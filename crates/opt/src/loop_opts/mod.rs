@@ -114,7 +114,7 @@ pub fn after_if_conversion(function: &mut Function, target: &Target, options: &L
 fn forget_earlier_runs(function: &mut Function) {
     function.for_each_op_mut(|op| {
         op.flags -= Flags::COUNTED;
-        op.access.iter_mut().for_each(|access| access.affine = None);
+        op.access.iter_mut().for_each(|access| (access.affine, access.least_stride) = (None, 0));
     });
 }
 
@@ -135,12 +135,15 @@ fn improve_loops(function: &mut Function, context: &Context) -> Vec<(BlockId, u6
         analyse(function)
     };
     let (mut evolution, mut bounds) = (Evolution::new(function), Vec::new());
-    evolution = jam::jam_nests(function, evolution, context, &mut bounds)
-        .unwrap_or_else(|| repair(function));
+    let mut left_over = Vec::new();
+for _ in 0..2 {
+evolution = jam::jam_nests(function, evolution, context, &mut left_over).unwrap_or_else(|| repair(function));
+if left_over.is_empty() { break; }
+}
     evolution =
         versioning::version_loops(function, evolution, context).unwrap_or_else(|| repair(function));
     evolution = reuse::reuse_values(function, evolution, context).unwrap_or_else(|| tidy(function));
-    evolution = unroll::unroll_loops(function, evolution, context, &mut bounds)
+    evolution = unroll::unroll_loops(function, evolution, context, &left_over, &mut bounds)
         .unwrap_or_else(|| repair(function));
     counted::count_loops(function, evolution, &bounds)
 }

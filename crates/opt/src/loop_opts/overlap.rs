@@ -3,7 +3,7 @@
 use super::expand::Expander;
 use super::references::{Reference, near};
 use vliw_ir::{BlockId, Function, Opcode, Type, Value};
-use vliw_loops::{Atom, Evolution, Facts, LoopId, Polynomial};
+use vliw_loops::{Atom, Evolution, Facts, Induction, LoopId, Polynomial};
 
 /// An irregular index is covered only if it spans fewer bytes than this.
 const WIDEST_TABLE: i128 = 1 << 20;
@@ -68,6 +68,13 @@ impl Group {
     pub fn shares_object(&self, other: &Group) -> bool {
         let mut terms = self.extent.low.terms().iter();
         terms.any(|term| term.coefficient == 1 && other.extent.low.terms().contains(term))
+    }
+
+    /// The test that a step which is not constant takes each trip clear of the `width` bytes before.
+    pub fn stride_test(&self, evolution: &mut Evolution, id: LoopId, width: i64) -> Option<Test> {
+        let (Induction { step, .. }, irregular) = evolution.split(&self.extent.low, id);
+        let is_unknown = irregular.is_zero() && step.as_constant().is_none();
+        is_unknown.then(|| Test(Opcode::Ult, step + (width - 1), (2 * width - 1).into()))
     }
 
     /// What the accesses cover each time `level`, a loop around them, is entered.

@@ -300,5 +300,5 @@ impl Loop {
 
 /// The facts of an access that still hold for its like outside the loop.
 fn outside(access: Access) -> Access {
-    Access { affine: None, group: 0, apart: 0, safe: false, ..access }
+    Access { affine: None, group: 0, apart: 0, least_stride: 0, safe: false, ..access }
 }

@@ -24,12 +24,13 @@ struct Plan {
 }
 
 /// Returns the analysis if nothing changed; otherwise SSA form must be repaired. Each loop that is
-/// left with the odd trips is added to `bounds`, with the most that it can make.
+/// left with the odd trips is added to `bounds`, with the most that it can make. The nests
+/// that jamming `left_over` are not worth it.
 pub fn unroll_loops(
     function: &mut Function,
     evolution: Evolution,
     context: &Context,
-    bounds: &mut Vec<(BlockId, u64)>,
+    left_over: &[(BlockId, u32)], bounds: &mut Vec<(BlockId, u64)>,
 ) -> Option<Evolution> {
     let loops = simple_loops(function, &evolution);
     if loops.is_empty() {
@@ -40,7 +41,7 @@ pub fn unroll_loops(
     for (id, block) in loops {
         let Expander { function, evolution, .. } = &mut expander;
         let around = evolution.loops.parent(id).map(|outer| evolution.loops.header(outer));
-        if !bounds.iter().any(|&(leftover, _)| Some(leftover) == around)
+        if !left_over.iter().any(|&(header, _)| Some(header) == around)
             && is_warm(function, evolution, id)
             && let Some(trips) =
                 evolution.trips(function, id).filter(|trips| can_group(trips, evolution.word))
@@ -80,6 +81,10 @@ fn plan(
     let block = evolution.loops.header(id);
     let data = Some(&function.blocks[block]).filter(|data| data.ops.len() <= MOST_REFERENCES)?;
     let references = references(function, evolution, block);
+    // Copies of an access with an unknown step would have different bases, and so seem to overlap.
+    if references.iter().any(|own| own.access.least_stride > 0) {
+        return None;
+    }
     let mut body = Body::new(function, evolution, &context.estimator, block);
     let chains = (0..data.params.len()).filter_map(|index| reduction(data, index, outside));
     let mut fold = 0.0f32;

@@ -27,8 +27,8 @@ struct Plan {
     tests: Vec<Test>,
 }
 
-/// Two groups, and the test that they need each time their loop is entered.
-struct Pair<'a>(&'a Group, &'a Group, Test);
+/// A test that is needed each time a loop is entered, and the two groups that it parts, if any.
+struct Pair<'a>(Test, Option<[&'a Group; 2]>);
 
 /// Returns the analysis if it still holds; otherwise SSA form must be repaired.
 pub fn version_loops(
@@ -82,68 +82,63 @@ fn copy_nests(
     None
 }
 
-fn plan(
-    function: &Function,
-    evolution: &mut Evolution,
-    context: &Context,
-    bits: &mut Bits,
-    (id, block): (LoopId, BlockId),
-) -> Option<Plan> {
-    let before = references(function, evolution, block);
-    let groups = Some(&before).filter(|all| all.len() <= MOST_REFERENCES).map(|all| groups(all))?;
-    let all = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-    let conflicting: Vec<_> =
-        all.filter(|&(a, b)| groups[a].conflicts(&groups[b], &before)).collect();
-    conflicting.first()?;
-    let trips = evolution.trips(function, id)?;
-    let facts = evolution.facts(function, block);
-    let extents: Vec<_> =
-        groups.iter().map(|group| group.extent_in(function, evolution, id)).collect();
-    let (mut proved, mut tested, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-    for (a, b) in conflicting {
-        match extents[a]
-            .as_ref()
-            .zip(extents[b].as_ref())
-            .and_then(|(a, b)| a.compare(b, evolution, &facts))
-        {
-            Some(Verdict::Apart) => proved.push((a, b)),
-            Some(Verdict::Depends(test)) => {
-                tested.push((a, b));
-                pairs.push(Pair(&groups[a], &groups[b], test));
-            }
-            None => {}
+fn plan(function: &Function, evolution: &mut Evolution, context: &Context, bits: &mut Bits, (id, block): (LoopId, BlockId)) -> Option<Plan> {
+    let mut known = references(function, evolution, block);
+    let is_written = known.iter().any(|own| own.is_store) && known.len() <= MOST_REFERENCES;
+    let trips = is_written.then(|| evolution.trips(function, id)).flatten()?;
+    let groups = groups(&known);
+    let Conflicts { proved, tested, mut pairs } = Conflicts::new(function, evolution, id, &groups, &known);
+    bits.mark(&mut known, &groups, &proved)?;
+    let (mut assumed, mut left) = (known.clone(), *bits);
+    for group in groups.iter().filter(|group| group.stores) {
+        let width = group.extent.length.constant;
+        if let Some((test, width)) = group.stride_test(evolution, id, width).zip(u16::try_from(width).ok()) {
+            group.members.iter().for_each(|&member| assumed[member].access.least_stride = width);
+            pairs.push(Pair(test, None));
         }
     }
-    let marked = |pairs: &[(usize, usize)]| {
-        let (mut references, mut left) = (before.clone(), *bits);
-        left.mark(&mut references, &groups, pairs).map(|()| (references, left))
-    };
-    let (mut best, mut left) = marked(&proved)?;
-    let (mut level, mut tests) = (id, Vec::new());
-    let may_copy = context.options.pipeline
-        && is_warm(function, evolution, id)
-        && size(function, &[block]) <= LARGEST;
-    if may_copy
-        && (1..=MOST_TESTS).contains(&pairs.len())
-        && let Some((apart, fewer)) = marked(&[proved, tested].concat())
-    {
+    let may_copy = context.options.pipeline && is_warm(function, evolution, id) && size(function, &[block]) <= LARGEST;
+    if may_copy && (1..=MOST_TESTS).contains(&pairs.len()) && left.mark(&mut assumed, &groups, &tested).is_some() {
         let body = Body::new(function, evolution, &context.estimator, block);
-        let slow = interval(body.resources(|_| 1), body.timing(&best).recurrence);
         // Fixed addresses will move to registers.
-        let moves =
-            |own: &&Reference| own.access.affine.is_none_or(|affine| affine.stride != Some(0));
-        let staying: Vec<_> = apart.iter().filter(moves).cloned().collect();
-        let fast = interval(body.resources(|_| 1), body.timing(&staying).recurrence);
-        let (outermost, hoisted) = hoist(function, evolution, id, &pairs);
-        let price = if outermost == id { 4.0 + pairs.len() as f32 } else { 2.0 };
-        if slow > 1.1 * fast
-            && (slow - fast) * (expected_trips(function, block, &trips) - 1.0) > 2.0 * price
-        {
-            (best, left, level, tests) = (apart, fewer, outermost, hoisted);
+        let moves = |own: &&Reference| own.access.affine.is_none_or(|affine| affine.stride != Some(0));
+        let staying: Vec<_> = assumed.iter().filter(moves).cloned().collect();
+        let [slow, fast] = [&known, &staying].map(|all| interval(body.resources(|_| 1), body.timing(all).recurrence));
+        let (level, tests) = hoist(function, evolution, id, &pairs);
+        let price = if level == id { 4.0 + pairs.len() as f32 } else { 2.0 };
+        if slow > 1.1 * fast && (slow - fast) * (expected_trips(function, block, &trips) - 1.0) > 2.0 * price {
+            *bits = left;
+            return Some(Plan { references: assumed, level, tests });
         }
     }
-    *bits = left;
-    Some(Plan { references: best, level, tests })
+    Some(Plan { references: known, level: id, tests: Vec::new() })
+}
+
+/// The pairs of groups whose order may matter, by what it takes to part them.
+#[derive(Default)]
+struct Conflicts<'a> {
+    proved: Vec<(usize, usize)>,
+    tested: Vec<(usize, usize)>,
+    pairs: Vec<Pair<'a>>,
+}
+
+impl<'a> Conflicts<'a> {
+    fn new(function: &Function, evolution: &mut Evolution, id: LoopId, groups: &'a [Group], references: &[Reference]) -> Self {
+        let (mut found, facts) = (Conflicts::default(), evolution.facts(function, evolution.loops.header(id)));
+        let extents: Vec<_> = groups.iter().map(|group| group.extent_in(function, evolution, id)).collect();
+        for (a, b) in (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+            let both = extents[a].as_ref().zip(extents[b].as_ref()).filter(|_| groups[a].conflicts(&groups[b], references));
+            match both.and_then(|(a, b)| a.compare(b, evolution, &facts)) {
+                Some(Verdict::Apart) => found.proved.push((a, b)),
+                Some(Verdict::Depends(test)) => {
+                    found.tested.push((a, b));
+                    found.pairs.push(Pair(test, Some([&groups[a], &groups[b]])));
+                }
+                None => {}
+            }
+        }
+        found
+    }
 }
 
 /// The outermost loop before which the pairs can be tested, and the tests there.
@@ -153,18 +148,19 @@ fn hoist(
     id: LoopId,
     pairs: &[Pair],
 ) -> (LoopId, Vec<Test>) {
-    let mut best = (id, pairs.iter().map(|pair| pair.2.clone()).collect::<Vec<_>>());
+    let mut best = (id, pairs.iter().map(|pair| pair.0.clone()).collect::<Vec<_>>());
     for _ in 0..MOST_LEVELS {
         let Some(level) =
             evolution.loops.parent(best.0).filter(|&level| is_copyable(function, evolution, level))
         else {
             break;
         };
-        let widen = |(Pair(a, b, _), test): (&Pair, &Test)| {
+        let widen = |(pair, test): (&Pair, &Test)| {
             if evolution.is_invariant(&test.1, level) && evolution.is_invariant(&test.2, level) {
                 return Some(test.clone());
             }
-            let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));
+            let [a, b] = pair.1?;
+let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));
             match first?.compare(&second?, evolution, &Default::default())? {
                 Verdict::Depends(test) if !a.shares_object(b) => Some(test),
                 _ => None,

@@ -91,6 +91,14 @@ fn a_loaded_base_has_no_stride() {
 }
 
 #[test]
+fn a_step_that_is_not_constant_is_tested_for_size() {
+    let body = "w = srem n, 5\n w = sub w, 2\n k = mul i, w\n x = load.i32 [a + 4*k + 4]\n x = mul x, x\n store [a + 4*k], x";
+    let function = for_each(body).checked("itanium");
+    let [load, store] = accesses(hot_loop(&function))[..] else { panic!("{function}") };
+    assert_eq!(store.first_overlap(&load, 1), None);
+}
+
+#[test]
 fn an_index_that_may_wrap_is_not_widened() {
     let function =
         for_each("k = trunc.i8 i\n k = add k, 120\n store [a + k], k").checked("itanium");

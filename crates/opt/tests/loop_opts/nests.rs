@@ -123,10 +123,11 @@ fn random_subscripts_keep_their_dependences() {
         let random = &mut fastrand::Rng::with_seed(seed);
         let [head, body, tail] = [random.usize(..2), random.usize(1..4), random.usize(..2)];
         let head =
-            format!("row = mul j, m\n t = copy j\n{}", random_statements(random, head, &[""]));
+            format!("pitch = srem n, 13\n row = mul j, m\n t = copy j\n{}", random_statements(random, head, &[""]));
         let body =
-            random_statements(random, body, &["+ 8*i", "+ 8*i", "+ 8*i", "- 8*i", "+ 16*i", ""]);
-        let tail = random_statements(random, tail, &[""]) + ["s = xor s, t", ""][random.usize(..2)];
+            random_statements(random, body, &["+ 8*i", "+ 8*i", "+ 8*i", "- 8*i", "+ 16*i", "", "+ 8*column"]);
+        let body = format!("column = mul i, pitch\n{body}");
+let tail = random_statements(random, tail, &[""]) + ["s = xor s, t", ""][random.usize(..2)];
         let second = random_statements(random, 1, &["+ 8*i", "- 8*i"]);
         let second = format!(
             "{tail}\n i = copy.i64 0\nagain:\n {second}\n i = add i, 1\n if slt i, 40 goto again"
@@ -135,7 +136,7 @@ fn random_subscripts_keep_their_dependences() {
         let kernel = nest(random.choice(["m", "m", "n", "j", "3"]).unwrap(), [&head, &body, &tail]);
         kernel.check(
             target(["itanium", "elbrus"][seed as usize % 2]),
-            [1, 4, 7, 13],
+            [1, 4, 9, 13, 14],
             &GAPS[seed as usize % 4..],
         );
     }

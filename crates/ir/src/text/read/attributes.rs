@@ -67,6 +67,7 @@ impl<'a> Reader<'a> {
             "field" => access.field = Some((self.number()?, self.number()?)),
             "group" => access.group = self.number()?,
             "apart" => access.apart = self.number()?,
+            "least_stride" => access.least_stride = self.number()?,
             "affine" => {
                 let (base, offset) = (self.number()?, self.number()?);
                 let stride = if self.at_attribute_end() { None } else { Some(self.number()?) };

@@ -38,6 +38,7 @@ impl Attributes {
         self.optional("field", access.field.map(|(record, offset)| format!("{record} {offset}")));
         self.changed("group", access.group, 0);
         self.changed("apart", access.apart, 0);
+        self.changed("least_stride", access.least_stride, 0);
         let affine = access.affine.map(|Affine { base, offset, stride }| match stride {
             Some(stride) => format!("{base} {offset} {stride}"),
             None => format!("{base} {offset}"),

@@ -65,7 +65,10 @@ impl Proof {
             if !prover.may_swap(&groups[a], &groups[b]) {
                 continue;
             }
-            if a == b || groups[a].shares_object(&groups[b]) {
+            let pitches = [a, b].map(|group| prover.movement(&groups[group]).map(|[_, pitch]| pitch));
+            if let Some(test) = prover.column_test(&groups[a]).filter(|_| a == b) {
+                prover.proof.tests.push(test);
+            } else if a == b || (groups[a].shares_object(&groups[b]) && pitches[0] == pitches[1]) {
                 prover.put_in_array(a, b)?;
             } else {
                 prover.separate(&groups[a], &groups[b], trips)?;
@@ -153,6 +156,15 @@ impl Prover<'_> {
             (1..LARGEST_FACTOR)
                 .any(|copy| meets(a, b, copy) || (first.block == second.block && meets(b, a, copy)))
         })
+    }
+
+    /// For a walk down adjacent columns of a matrix, the test that they all fit in one row.
+    fn column_test(&mut self, group: &Group) -> Option<Test> {
+        let inner = self.nest.inners.iter().find(|inner| inner.block == group.block)?;
+        let [stride, pitch] = self.movement(group)?;
+        let pitch = near(pitch.as_constant().filter(|_| self.evolution.is_invariant(&stride, self.nest.id))?)?;
+        let width = group.extent.length.constant + i64::from(pitch.abs()) * i64::from(LARGEST_FACTOR - 1);
+        group.stride_test(self.evolution, inner.id, width)
     }
 
     /// What a group covers in one outer trip.

@@ -18,8 +18,8 @@ use nest::{Carried, Inner, Nest};
 use vliw_ir::{BlockId, Builder, Flags, Function, Op, Opcode, Operand, Value};
 use vliw_loops::{Evolution, LoopId, Trips};
 
-const LARGEST_FACTOR: u32 = 4;
-const FACTORS: [u32; 3] = [1, 2, LARGEST_FACTOR];
+const LARGEST_FACTOR: u32 = 8;
+const FACTORS: [u32; 4] = [1, 2, 4, LARGEST_FACTOR];
 /// An inner loop of unknown length is taken to be short, which is when jamming matters most.
 const SHORT: f32 = 12.0;
 /// The most instructions of a jammed inner loop.
@@ -28,15 +28,19 @@ const MOST_INSTRUCTIONS: u32 = 100;
 const WORTHWHILE: f32 = 0.9;
 
 /// Returns the analysis if nothing changed; otherwise SSA form must be repaired. Each loop that is
-/// left with the odd trips is added to `bounds`.
+/// left with the odd trips is added to `left_over`, with its factor. A second call jams in pairs
+/// the loops that are left with many.
 pub fn jam_nests(
     function: &mut Function,
     evolution: Evolution,
     context: &Context,
-    bounds: &mut Vec<(BlockId, u64)>,
+    left_over: &mut Vec<(BlockId, u32)>,
 ) -> Option<Evolution> {
     let loops = evolution.loops.loops().filter(|&id| nest::has_shape(&evolution, id));
-    let loops: Vec<_> = loops.filter(|&id| is_warm(function, &evolution, id)).collect();
+    let mut loops: Vec<_> = loops.filter(|&id| is_warm(function, &evolution, id)).collect();
+    let is_again = !left_over.is_empty();
+    let is_left_over = |id| left_over.contains(&(evolution.loops.header(id), LARGEST_FACTOR));
+    loops.retain(|&id| !is_again || is_left_over(id));
     if loops.is_empty() {
         return Some(evolution);
     }
@@ -49,11 +53,12 @@ pub fn jam_nests(
             && let Some(nest) = Nest::new(function, evolution, id, &outside)
             && let Some(mut proof) = Proof::new(function, evolution, &nest, &trips, &mut left)
             && let Some(factor) = best_factor(function, evolution, context, (&nest, &trips), &proof)
-            && proof.mark_rows(factor, &mut left).is_some()
+            && let factor = if is_again { 2 } else { factor }
+ && proof.mark_rows(factor, &mut left).is_some()
         {
             let expected = expected_trips(function, evolution.loops.latches(id)[0], &trips);
             let tests = proof.tests.iter().cloned().chain(step).collect();
-            bounds.push((evolution.loops.header(id), u64::MAX));
+            left_over.push((evolution.loops.header(id), factor));
             let grouping = Grouping::new(&mut expander, id, &trips.count, [factor; 2], tests);
             planned.extend(
                 grouping.map(|grouping| {
@@ -126,7 +131,7 @@ fn inner_cycles(
     // Versioning will part the arrays that are not known to be one.
     let mut parted = references.clone();
     parted.iter_mut().for_each(|own| {
-        own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1)
+        { own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1); own.access.least_stride = u16::MAX; }
     });
     let timing = body.timing(&parted);
     let shared = references.iter().filter(|own| nest.is_common(evolution, inner, &own.form));
@@ -144,7 +149,9 @@ fn inner_cycles(
         let floor = if context.options.pipeline { timing.recurrence } else { depth };
         let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
             / factor as f32;
-        if factor == 1 || factor * body.instructions() <= room { cycles } else { f32::INFINITY }
+        // The largest factor leaves many odd trips, so it serves only to hide a recurrence.
+let is_idle = factor < LARGEST_FACTOR || resources <= 1.25 * timing.recurrence;
+if factor == 1 || (is_idle && factor * body.instructions() <= room) { cycles } else { f32::INFINITY }
     })
 }
 
