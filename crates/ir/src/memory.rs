@@ -44,7 +44,9 @@ pub struct Access {
     pub alias_type: u32,
     /// A record type and an offset in it: different fields of one type never overlap.
     pub field: Option<(u32, u32)>,
-    /// The groups that a run-time overlap test put this access in, one bit each.
+    /// The number of the run-time overlap test that the next two fields speak of.
+    pub test: u16,
+    /// The groups that the test put this access in, one bit each.
     pub group: u16,
     /// The groups that the test showed this access never to overlap.
     pub apart: u16,
@@ -68,8 +70,7 @@ impl Access {
         self.region.is_disjoint(other.region)
             || (types && self.alias_type != other.alias_type)
             || fields
-            || self.group & other.apart != 0
-            || other.group & self.apart != 0
+            || (self.test == other.test && (self.group & other.apart) | (other.group & self.apart) != 0)
     }
 
     /// Whether `later`, in the same block but `distance` trips on, may touch one of these bytes.

@@ -181,5 +181,12 @@ fn splice(caller: &mut Function, block: BlockId, call: &Op, callee: &Function) -
 
 /// Drops the facts that hold only within one call of a function.
 fn forget_local_facts(access: &mut Access) {
-    *access = Access { region: Region::Unknown, group: 0, apart: 0, least_stride: 0, affine: None, ..*access };
+    *access = Access {
+        region: Region::Unknown,
+        group: 0,
+        apart: 0,
+        least_stride: 0,
+        affine: None,
+        ..*access
+    };
 }

@@ -136,10 +136,15 @@ fn improve_loops(function: &mut Function, context: &Context) -> Vec<(BlockId, u6
     };
     let (mut evolution, mut bounds) = (Evolution::new(function), Vec::new());
     let mut left_over = Vec::new();
-for _ in 0..2 {
-evolution = jam::jam_nests(function, evolution, context, &mut left_over).unwrap_or_else(|| repair(function));
-if left_over.is_empty() { break; }
-}
+    for _ in 0..2 {
+        evolution = jam::jam_nests(function, evolution, context, &mut left_over)
+            .unwrap_or_else(|| repair(function));
+        if left_over.is_empty() {
+            break;
+        }
+    }
+    // Reuse removes dependences that no test could, and versioning makes way for more of it.
+    evolution = reuse::reuse_values(function, evolution, context).unwrap_or_else(|| tidy(function));
     evolution =
         versioning::version_loops(function, evolution, context).unwrap_or_else(|| repair(function));
     evolution = reuse::reuse_values(function, evolution, context).unwrap_or_else(|| tidy(function));

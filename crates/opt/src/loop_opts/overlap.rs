@@ -141,24 +141,47 @@ impl Extent {
     }
 }
 
-/// Hands out the bits of [`Access::group`](vliw_ir::Access::group). No two loops of a function share
-/// one, so facts from different tests never meet.
-#[derive(Clone, Copy)]
-pub struct Bits(u16);
+/// For each number of an overlap test, the bits of [`Access::group`](vliw_ir::Access::group) in use.
+/// Each loop or jammed nest has its own number, so facts from different tests never meet.
+pub struct Ledger(Vec<u16>);
 
-impl Bits {
-    pub fn unused(function: &Function) -> Bits {
-        Bits(
-            !function
-                .ops()
-                .filter_map(|op| op.access)
-                .fold(0, |used, access| used | access.group | access.apart),
-        )
+/// The bits that one test has left.
+#[derive(Clone, Copy)]
+pub struct Bits {
+    pub test: u16,
+    free: u16,
+}
+
+impl Ledger {
+    pub fn new(function: &Function) -> Ledger {
+        let mut used = vec![0];
+        for access in function.ops().filter_map(|op| op.access) {
+            used.resize(used.len().max(usize::from(access.test) + 1), 0);
+            used[usize::from(access.test)] |= access.group | access.apart;
+        }
+        Ledger(used)
     }
 
+    /// Continues the test that has marked `references`, or begins a new one.
+    pub fn open(&self, references: &[Reference]) -> Option<Bits> {
+        let marked =
+            references.iter().map(|own| own.access).filter(|own| own.group | own.apart != 0);
+        let mut tests = marked.map(|access| access.test);
+        let test = tests.next().or(self.0.len().try_into().ok())?;
+        let free = !self.0.get(usize::from(test)).unwrap_or(&0);
+        tests.all(|other| other == test).then_some(Bits { test, free })
+    }
+
+    pub fn close(&mut self, bits: Bits) {
+        self.0.resize(self.0.len().max(usize::from(bits.test) + 1), 0);
+        self.0[usize::from(bits.test)] = !bits.free;
+    }
+}
+
+impl Bits {
     pub fn take(&mut self) -> Option<u16> {
-        let bit = 1u16.checked_shl(self.0.trailing_zeros())?;
-        self.0 &= !bit;
+        let bit = 1u16.checked_shl(self.free.trailing_zeros())?;
+        self.free &= !bit;
         Some(bit)
     }
 
@@ -170,6 +193,7 @@ impl Bits {
         pairs: &[(usize, usize)],
     ) -> Option<()> {
         let mut bits = vec![0; groups.len()];
+        references.iter_mut().for_each(|own| own.access.test = self.test);
         for &(a, b) in pairs {
             let (a, b) =
                 if groups[a].stores && (bits[b] == 0 || bits[a] != 0) { (a, b) } else { (b, a) };

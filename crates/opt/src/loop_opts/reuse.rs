@@ -192,7 +192,8 @@ impl Loop {
         expander: &mut Expander,
         context: &Context,
     ) -> Vec<(usize, usize, u32)> {
-        let sources = (0..self.references.len()).filter_map(|load| self.source(load));
+        let sources = (0..self.references.len())
+            .filter_map(|load| self.source(&mut expander.evolution, load));
         let mut found: Vec<_> = sources.collect();
         let is_optional = |&(_, source, distance): &(usize, usize, u32)| {
             distance > 0 && !self.references[source].is_store
@@ -219,24 +220,39 @@ impl Loop {
         found
     }
 
-    fn source(&self, index: usize) -> Option<(usize, usize, u32)> {
+    /// How many trips before `load` reads an address `source` was there.
+    fn distance(
+        &self,
+        source: &Reference,
+        load: &Reference,
+        step: Option<&Polynomial>,
+    ) -> Option<u32> {
+        if source.form == load.form {
+            return (source.position < load.position).then_some(0);
+        }
+        let step = step.filter(|_| self.is_certain(load) && self.is_certain(source))?;
+        let Some(stride) = step.as_constant() else {
+            return (source.form == &load.form + step).then_some(1);
+        };
+        let gap = source
+            .form
+            .constant
+            .checked_sub(load.form.constant)
+            .filter(|_| source.form.is_parallel(&load.form))?;
+        let distance =
+            u32::try_from(gap.checked_div(stride)?).ok().filter(|_| gap % stride == 0)?;
+        (distance <= if source.is_store { FARTHEST_STORE } else { FARTHEST_LOAD })
+            .then_some(distance)
+    }
+
+    fn source(&self, evolution: &mut Evolution, index: usize) -> Option<(usize, usize, u32)> {
         let load = Some(&self.references[index]).filter(|load| !load.is_store)?;
-        let own = load.access.affine?;
-        let sources = self.references.iter().enumerate().filter_map(|(number, source)| {
-            let theirs = source.access.affine.filter(|theirs| {
-                theirs.base == own.base && source.is_plain && source.ty == load.ty
-            })?;
-            let gap = i64::from(theirs.offset) - i64::from(own.offset);
-            if gap == 0 {
-                return (source.position < load.position).then_some((0, number));
-            }
-            let stride = i64::from(own.stride?);
-            let distance =
-                u32::try_from(gap.checked_div(stride)?).ok().filter(|_| gap % stride == 0)?;
-            let farthest = if source.is_store { FARTHEST_STORE } else { FARTHEST_LOAD };
-            (distance <= farthest && self.is_certain(load) && self.is_certain(source))
-                .then_some((distance, number))
-        });
+        let (even, irregular) = evolution.split(&load.form, self.id);
+        let step = irregular.is_zero().then_some(&even.step);
+        let alike =
+            self.references.iter().enumerate().filter(|(_, own)| own.is_plain && own.ty == load.ty);
+        let sources =
+            alike.filter_map(|(number, own)| Some((self.distance(own, load, step)?, number)));
         let (distance, source) = sources.min_by_key(|&(distance, number)| {
             (distance > 0 && !self.references[number].is_store, distance, usize::MAX - number)
         })?;

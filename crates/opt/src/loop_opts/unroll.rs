@@ -30,7 +30,8 @@ pub fn unroll_loops(
     function: &mut Function,
     evolution: Evolution,
     context: &Context,
-    left_over: &[(BlockId, u32)], bounds: &mut Vec<(BlockId, u64)>,
+    left_over: &[(BlockId, u32)],
+    bounds: &mut Vec<(BlockId, u64)>,
 ) -> Option<Evolution> {
     let loops = simple_loops(function, &evolution);
     if loops.is_empty() {

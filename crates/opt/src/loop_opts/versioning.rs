@@ -9,7 +9,7 @@ use super::copy::{RARE, copy_blocks, is_warm, size};
 use super::cost::{Body, interval};
 use super::edit::{branch_before, expected_trips, simple_loops};
 use super::expand::Expander;
-use super::overlap::{Bits, Group, Test, Verdict, any_fails, groups};
+use super::overlap::{Group, Ledger, Test, Verdict, any_fails, groups};
 use super::references::{MOST_REFERENCES, Reference, references};
 use std::collections::BTreeMap;
 use vliw_ir::{Access, BlockId, Function, Guard, Opcode};
@@ -39,10 +39,10 @@ pub fn version_loops(
     let mut loops = simple_loops(function, &evolution);
     let frequency = |block: BlockId| function.blocks[block].frequency;
     loops.sort_by(|a, b| frequency(b.1).total_cmp(&frequency(a.1)));
-    let mut bits = Bits::unused(function);
+    let mut ledger = Ledger::new(function);
     let plans: Vec<_> = loops
         .into_iter()
-        .filter_map(|(id, block)| plan(function, &mut evolution, context, &mut bits, (id, block)))
+        .filter_map(|(id, block)| plan(function, &mut evolution, context, &mut ledger, (id, block)))
         .collect();
     let mut levels = BTreeMap::<LoopId, Vec<Test>>::new();
     for plan in plans.iter().filter(|plan| !plan.tests.is_empty()) {
@@ -82,35 +82,55 @@ fn copy_nests(
     None
 }
 
-fn plan(function: &Function, evolution: &mut Evolution, context: &Context, bits: &mut Bits, (id, block): (LoopId, BlockId)) -> Option<Plan> {
+fn plan(
+    function: &Function,
+    evolution: &mut Evolution,
+    context: &Context,
+    ledger: &mut Ledger,
+    (id, block): (LoopId, BlockId),
+) -> Option<Plan> {
     let mut known = references(function, evolution, block);
     let is_written = known.iter().any(|own| own.is_store) && known.len() <= MOST_REFERENCES;
     let trips = is_written.then(|| evolution.trips(function, id)).flatten()?;
     let groups = groups(&known);
-    let Conflicts { proved, tested, mut pairs } = Conflicts::new(function, evolution, id, &groups, &known);
+    let Conflicts { proved, tested, mut pairs } =
+        Conflicts::new(function, evolution, id, &groups, &known);
+    let mut bits = ledger.open(&known)?;
     bits.mark(&mut known, &groups, &proved)?;
-    let (mut assumed, mut left) = (known.clone(), *bits);
+    let (mut assumed, mut left) = (known.clone(), bits);
     for group in groups.iter().filter(|group| group.stores) {
         let width = group.extent.length.constant;
-        if let Some((test, width)) = group.stride_test(evolution, id, width).zip(u16::try_from(width).ok()) {
+        if let Some((test, width)) =
+            group.stride_test(evolution, id, width).zip(u16::try_from(width).ok())
+        {
             group.members.iter().for_each(|&member| assumed[member].access.least_stride = width);
             pairs.push(Pair(test, None));
         }
     }
-    let may_copy = context.options.pipeline && is_warm(function, evolution, id) && size(function, &[block]) <= LARGEST;
-    if may_copy && (1..=MOST_TESTS).contains(&pairs.len()) && left.mark(&mut assumed, &groups, &tested).is_some() {
+    let may_copy = context.options.pipeline
+        && is_warm(function, evolution, id)
+        && size(function, &[block]) <= LARGEST;
+    if may_copy
+        && (1..=MOST_TESTS).contains(&pairs.len())
+        && left.mark(&mut assumed, &groups, &tested).is_some()
+    {
         let body = Body::new(function, evolution, &context.estimator, block);
         // Fixed addresses will move to registers.
-        let moves = |own: &&Reference| own.access.affine.is_none_or(|affine| affine.stride != Some(0));
+        let moves =
+            |own: &&Reference| own.access.affine.is_none_or(|affine| affine.stride != Some(0));
         let staying: Vec<_> = assumed.iter().filter(moves).cloned().collect();
-        let [slow, fast] = [&known, &staying].map(|all| interval(body.resources(|_| 1), body.timing(all).recurrence));
+        let [slow, fast] = [&known, &staying]
+            .map(|all| interval(body.resources(|_| 1), body.timing(all).recurrence));
         let (level, tests) = hoist(function, evolution, id, &pairs);
         let price = if level == id { 4.0 + pairs.len() as f32 } else { 2.0 };
-        if slow > 1.1 * fast && (slow - fast) * (expected_trips(function, block, &trips) - 1.0) > 2.0 * price {
-            *bits = left;
+        if slow > 1.1 * fast
+            && (slow - fast) * (expected_trips(function, block, &trips) - 1.0) > 2.0 * price
+        {
+            ledger.close(left);
             return Some(Plan { references: assumed, level, tests });
         }
     }
+    ledger.close(bits);
     Some(Plan { references: known, level: id, tests: Vec::new() })
 }
 
@@ -123,11 +143,27 @@ struct Conflicts<'a> {
 }
 
 impl<'a> Conflicts<'a> {
-    fn new(function: &Function, evolution: &mut Evolution, id: LoopId, groups: &'a [Group], references: &[Reference]) -> Self {
-        let (mut found, facts) = (Conflicts::default(), evolution.facts(function, evolution.loops.header(id)));
-        let extents: Vec<_> = groups.iter().map(|group| group.extent_in(function, evolution, id)).collect();
+    fn new(
+        function: &Function,
+        evolution: &mut Evolution,
+        id: LoopId,
+        groups: &'a [Group],
+        references: &[Reference],
+    ) -> Self {
+        let (mut found, facts) =
+            (Conflicts::default(), evolution.facts(function, evolution.loops.header(id)));
+        let extents: Vec<_> =
+            groups.iter().map(|group| group.extent_in(function, evolution, id)).collect();
         for (a, b) in (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            let both = extents[a].as_ref().zip(extents[b].as_ref()).filter(|_| groups[a].conflicts(&groups[b], references));
+            let both = extents[a]
+                .as_ref()
+                .zip(extents[b].as_ref())
+                .filter(|_| groups[a].conflicts(&groups[b], references));
+            // Walks that are one step apart are sure to meet.
+            let step = evolution.split(&groups[a].extent.low, id).0.step;
+            let gap = &groups[a].extent.low - &groups[b].extent.low;
+            let both =
+                both.filter(|_| step.as_constant().is_some() || (gap != step && gap != -&step));
             match both.and_then(|(a, b)| a.compare(b, evolution, &facts)) {
                 Some(Verdict::Apart) => found.proved.push((a, b)),
                 Some(Verdict::Depends(test)) => {
@@ -160,7 +196,7 @@ fn hoist(
                 return Some(test.clone());
             }
             let [a, b] = pair.1?;
-let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));
+            let [first, second] = [a, b].map(|group| group.extent_in(function, evolution, level));
             match first?.compare(&second?, evolution, &Default::default())? {
                 Verdict::Depends(test) if !a.shares_object(b) => Some(test),
                 _ => None,

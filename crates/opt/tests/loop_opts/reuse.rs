@@ -12,6 +12,12 @@ fn a_recurrence_through_memory_at_several_distances_needs_no_load() {
 }
 
 #[test]
+fn a_recurrence_down_a_column_needs_no_load() {
+    let body = "w = srem n, 5\n w = sub w, 2\n k = mul i, w\n x = load.i64 [a + 4*k - 4*w] {align 4}\n x = mul x, x\n store [a + 4*k], x {align 4}";
+    assert_eq!(count(hot_loop(&for_each(body).checked("itanium")), Opcode::Load), 0);
+}
+
+#[test]
 fn a_narrower_store_in_between_keeps_the_load() {
     let body = "store [a + 8*i - 4], 7:i8\n x = load.i64 [a + 8*i - 8]\n x = mul x, x\n store [a + 8*i], x";
     assert_eq!(count(hot_loop(&for_each(body).checked("itanium")), Opcode::Load), 1);

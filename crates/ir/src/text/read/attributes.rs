@@ -66,6 +66,7 @@ impl<'a> Reader<'a> {
             "alias" => access.alias_type = self.number()?,
             "field" => access.field = Some((self.number()?, self.number()?)),
             "group" => access.group = self.number()?,
+            "test" => access.test = self.number()?,
             "apart" => access.apart = self.number()?,
             "least_stride" => access.least_stride = self.number()?,
             "affine" => {

@@ -36,6 +36,7 @@ impl Attributes {
         self.optional("region", region(access.region, speller));
         self.changed("alias", access.alias_type, 0);
         self.optional("field", access.field.map(|(record, offset)| format!("{record} {offset}")));
+        self.changed("test", access.test, 0);
         self.changed("group", access.group, 0);
         self.changed("apart", access.apart, 0);
         self.changed("least_stride", access.least_stride, 0);

@@ -5,7 +5,7 @@
 
 use super::LARGEST_FACTOR;
 use super::nest::Nest;
-use crate::loop_opts::overlap::{Bits, Extent, Group, Test, Verdict, groups};
+use crate::loop_opts::overlap::{Bits, Extent, Group, Ledger, Test, Verdict, groups};
 use crate::loop_opts::references::{Reference, near, references};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -20,6 +20,7 @@ pub struct Proof {
     /// Those of the whole nest, with the marks that the tests earn.
     pub references: Vec<Reference>,
     pub tests: Vec<Test>,
+    pub bits: Bits,
     ids: FxHashMap<OpId, usize>,
     arrays: Vec<Array>,
 }
@@ -47,7 +48,7 @@ impl Proof {
         evolution: &mut Evolution,
         nest: &Nest,
         trips: &Trips,
-        bits: &mut Bits,
+        ledger: &Ledger,
     ) -> Option<Proof> {
         let blocks = evolution.loops.blocks(nest.id).to_vec();
         let references: Vec<_> =
@@ -58,14 +59,21 @@ impl Proof {
             .zip(0..)
             .collect();
         let groups = &groups(&references);
-        let proof = Proof { references, tests: Vec::new(), ids, arrays: Vec::new() };
+        let proof = Proof {
+            bits: ledger.open(&references)?,
+            references,
+            tests: Vec::new(),
+            ids,
+            arrays: Vec::new(),
+        };
         let mut prover = Prover { function, evolution, nest, groups, proof };
         let mut apart = Vec::new();
         for (a, b) in (0..groups.len()).flat_map(|b| (0..=b).map(move |a| (a, b))) {
             if !prover.may_swap(&groups[a], &groups[b]) {
                 continue;
             }
-            let pitches = [a, b].map(|group| prover.movement(&groups[group]).map(|[_, pitch]| pitch));
+            let pitches =
+                [a, b].map(|group| prover.movement(&groups[group]).map(|[_, pitch]| pitch));
             if let Some(test) = prover.column_test(&groups[a]).filter(|_| a == b) {
                 prover.proof.tests.push(test);
             } else if a == b || (groups[a].shares_object(&groups[b]) && pitches[0] == pitches[1]) {
@@ -77,15 +85,19 @@ impl Proof {
         }
         (0..prover.proof.arrays.len()).try_for_each(|array| prover.separate_rows(array))?;
         let mut proof = prover.proof;
-        bits.mark(&mut proof.references, groups, &apart)?;
+        proof.bits.mark(&mut proof.references, groups, &apart)?;
         proof.tests.sort_unstable();
         proof.tests.dedup();
         (proof.tests.len() <= MOST_TESTS).then_some(proof)
     }
 
-    pub fn mark_rows(&mut self, factor: u32, bits: &mut Bits) -> Option<()> {
+    pub fn has_rows(&self) -> bool {
+        !self.arrays.is_empty()
+    }
+
+    pub fn mark_rows(&mut self, factor: u32) -> Option<()> {
         for array in &mut self.arrays {
-            array.bits = (0..factor).map(|_| bits.take()).collect::<Option<_>>()?;
+            array.bits = (0..factor).map(|_| self.bits.take()).collect::<Option<_>>()?;
         }
         Some(())
     }
@@ -162,8 +174,11 @@ impl Prover<'_> {
     fn column_test(&mut self, group: &Group) -> Option<Test> {
         let inner = self.nest.inners.iter().find(|inner| inner.block == group.block)?;
         let [stride, pitch] = self.movement(group)?;
-        let pitch = near(pitch.as_constant().filter(|_| self.evolution.is_invariant(&stride, self.nest.id))?)?;
-        let width = group.extent.length.constant + i64::from(pitch.abs()) * i64::from(LARGEST_FACTOR - 1);
+        let pitch = near(
+            pitch.as_constant().filter(|_| self.evolution.is_invariant(&stride, self.nest.id))?,
+        )?;
+        let width =
+            group.extent.length.constant + i64::from(pitch.abs()) * i64::from(LARGEST_FACTOR - 1);
         group.stride_test(self.evolution, inner.id, width)
     }
 
@@ -227,6 +242,10 @@ impl Prover<'_> {
             own.into_iter().map(|group| self.row(&groups[group])).collect::<Option<_>>()?;
         let mut spans = BTreeMap::<Polynomial, i64>::new();
         for (a, b) in rows.iter().flat_map(|a| rows.iter().map(move |b| (a, b))) {
+            // A trip that reaches into the next one's row would fail the test every time.
+            if pitch.as_constant().is_none() && (&a.low - &b.low).is_parallel(&pitch) {
+                return None;
+            }
             let span = (&(&a.low + &a.length) - &b.low).wrapped(self.evolution.word);
             let longest = spans.entry(span.without_constant()).or_insert(span.constant);
             *longest = span.constant.max(*longest);

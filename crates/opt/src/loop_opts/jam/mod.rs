@@ -11,7 +11,7 @@ use super::cost::{Body, SET_UP, interval};
 use super::edit::{expected_trips, read_outside};
 use super::expand::Expander;
 use super::grouping::{Grouped, Grouping, Odds, can_group};
-use super::overlap::{Bits, Test};
+use super::overlap::{Ledger, Test};
 use crate::basic_blocks::append_jump;
 use legality::Proof;
 use nest::{Carried, Inner, Nest};
@@ -44,19 +44,20 @@ pub fn jam_nests(
     if loops.is_empty() {
         return Some(evolution);
     }
-    let (outside, mut bits) =
-        (read_outside(function, &evolution.definitions), Bits::unused(function));
+    let (outside, mut ledger) =
+        (read_outside(function, &evolution.definitions), Ledger::new(function));
     let (mut expander, mut planned) = (Expander::new(function, evolution), Vec::new());
     for id in loops {
-        let (Expander { function, evolution, .. }, mut left) = (&mut expander, bits);
+        let Expander { function, evolution, .. } = &mut expander;
         if let Some((trips, step)) = outer_trips(function, evolution, id)
             && let Some(nest) = Nest::new(function, evolution, id, &outside)
-            && let Some(mut proof) = Proof::new(function, evolution, &nest, &trips, &mut left)
+            && let Some(mut proof) = Proof::new(function, evolution, &nest, &trips, &ledger)
             && let Some(factor) = best_factor(function, evolution, context, (&nest, &trips), &proof)
             && let factor = if is_again { 2 } else { factor }
- && proof.mark_rows(factor, &mut left).is_some()
+            && proof.mark_rows(factor).is_some()
         {
             let expected = expected_trips(function, evolution.loops.latches(id)[0], &trips);
+            ledger.close(proof.bits);
             let tests = proof.tests.iter().cloned().chain(step).collect();
             left_over.push((evolution.loops.header(id), factor));
             let grouping = Grouping::new(&mut expander, id, &trips.count, [factor; 2], tests);
@@ -65,7 +66,6 @@ pub fn jam_nests(
                     (nest, proof, grouping, Odds { trips: expected, declined: 0.05 })
                 }),
             );
-            bits = left;
         }
     }
     let evolution = expander.finish();
@@ -110,7 +110,10 @@ fn best_factor(
     let is_long = |factor: u32| {
         trips.most >= u64::from(3 * factor) || trips.count.divided(factor.into()).is_some()
     };
-    let choices = FACTORS.into_iter().zip(cycles).filter(|&(factor, _)| is_long(factor));
+    let choices = FACTORS
+        .into_iter()
+        .zip(cycles)
+        .filter(|&(factor, _)| is_long(factor) && (factor < LARGEST_FACTOR || !proof.has_rows()));
     let best =
         choices.reduce(|best, other| if other.1 < WORTHWHILE * best.1 { other } else { best });
     best.map(|(factor, _)| factor).filter(|&factor| factor > 1)
@@ -131,7 +134,8 @@ fn inner_cycles(
     // Versioning will part the arrays that are not known to be one.
     let mut parted = references.clone();
     parted.iter_mut().for_each(|own| {
-        { own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1); own.access.least_stride = u16::MAX; }
+        own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1);
+        own.access.least_stride = u16::MAX;
     });
     let timing = body.timing(&parted);
     let shared = references.iter().filter(|own| nest.is_common(evolution, inner, &own.form));
@@ -150,8 +154,12 @@ fn inner_cycles(
         let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
             / factor as f32;
         // The largest factor leaves many odd trips, so it serves only to hide a recurrence.
-let is_idle = factor < LARGEST_FACTOR || resources <= 1.25 * timing.recurrence;
-if factor == 1 || (is_idle && factor * body.instructions() <= room) { cycles } else { f32::INFINITY }
+        let is_idle = factor < LARGEST_FACTOR || resources <= 1.25 * timing.recurrence;
+        if factor == 1 || (is_idle && factor * body.instructions() <= room) {
+            cycles
+        } else {
+            f32::INFINITY
+        }
     })
 }
 
