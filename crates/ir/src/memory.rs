@@ -70,7 +70,8 @@ impl Access {
         self.region.is_disjoint(other.region)
             || (types && self.alias_type != other.alias_type)
             || fields
-            || (self.test == other.test && (self.group & other.apart) | (other.group & self.apart) != 0)
+            || (self.test == other.test
+                && (self.group & other.apart) | (other.group & self.apart) != 0)
     }
 
     /// Whether `later`, in the same block but `distance` trips on, may touch one of these bytes.
