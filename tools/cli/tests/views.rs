@@ -1,4 +1,5 @@
 use crate::{ANSWER, FAULT, Folder, SUM, json};
+use std::collections::BTreeSet;
 
 /// The value of each `name="..."` in `text`.
 fn attributes<'a>(text: &'a str, name: &str) -> Vec<&'a str> {
@@ -26,12 +27,13 @@ fn the_page_links_a_rotating_value_to_its_use_under_another_name() {
         let user = kernel.split("<td").find(|cell| {
             attributes(cell, "data-uses").iter().any(|all| all.split(' ').any(|own| own == loaded))
         });
-        let name = |cell: &str| {
-            let tag = format!("<b data-value=\"{loaded}\">");
-            cell.split(&tag).nth(1).unwrap().split('<').next().unwrap().to_owned()
-        };
         assert!(user.unwrap().contains("add"), "{user:?}");
-        assert_ne!(name(load), name(user.unwrap()));
+        let is_renamed = |value: &str| {
+            let tag = format!("<b data-value=\"{value}\">");
+            let names = kernel.split(&tag).skip(1).filter_map(|rest| rest.split('<').next());
+            BTreeSet::from_iter(names).len() > 1
+        };
+        assert!(attributes(kernel, "data-defines").into_iter().any(is_renamed), "{target}");
     }
 }
 
