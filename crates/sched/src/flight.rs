@@ -1,6 +1,7 @@
 //! Results that are still on their way when control leaves a block.
 
-use vliw_ir::{BlockId, Function, Op, SecondaryMap, Value};
+use rustc_hash::FxHashMap;
+use vliw_ir::{BlockId, Function, Op, Value};
 use vliw_target::{ClassId, Role, Target};
 
 /// An edge that brings at least this share of a block's entries is worth waiting for.
@@ -116,18 +117,20 @@ pub fn lateness(function: &Function, target: &Target, ops: &[Op], arriving: &[Fl
     arriving.iter().filter_map(late).max().unwrap_or(0).max(0) as u32
 }
 
-/// What is in flight at the start of each block, from the blocks that have departed.
+/// What is in flight at the start of each block, from the blocks that have departed. The map
+/// is sparse, since one is also made for each single loop.
 #[derive(Default)]
-pub struct Flights(SecondaryMap<BlockId, Vec<Flight>>);
+pub struct Flights(FxHashMap<BlockId, Vec<Flight>>);
 
 impl Flights {
     pub fn arriving(&self, block: BlockId) -> &[Flight] {
-        &self.0[block]
+        self.0.get(&block).map_or(&[], Vec::as_slice)
     }
 
     /// Follows a scheduled block to its exits. Returns the targets that learnt something.
     pub fn depart(&mut self, function: &Function, target: &Target, block: BlockId) -> Vec<BlockId> {
-        self.depart_with(function, target, block, &self.0[block].clone(), |_| true)
+        let arriving = self.arriving(block).to_vec();
+        self.depart_with(function, target, block, &arriving, |_| true)
     }
 
     /// As [`Flights::depart`], given what arrives, and only to the targets that are `wanted`.
@@ -152,11 +155,10 @@ impl Flights {
                         })
                         .unwrap_or(1.0);
                 taken += frequency;
-                let arriving = &mut self.0[edge.block];
                 if wanted(edge.block)
                     && flights.iter().fold(false, |any, flight| {
                         any | merge(
-                            arriving,
+                            self.0.entry(edge.block).or_default(),
                             Flight { frequency: frequency.min(flight.frequency), ..*flight },
                         )
                     })

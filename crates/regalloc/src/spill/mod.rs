@@ -12,6 +12,7 @@ mod plan;
 mod pressure;
 mod regions;
 mod rewrite;
+mod room;
 mod tighten;
 mod web;
 

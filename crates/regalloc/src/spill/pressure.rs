@@ -7,6 +7,7 @@
 
 use super::Planner;
 use super::candidate::Candidate;
+use super::room::Room;
 use super::web::{Act, Span, rotates};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -24,7 +25,7 @@ pub(super) fn evict(planner: &Planner, slack: usize) -> Vec<(Value, Vec<bool>)> 
     let mut crowded: Vec<BlockId> = function.layout.iter().copied().filter(is_crowded).collect();
     crowded.sort_by(|&a, &b| function.blocks[b].frequency.total_cmp(&function.blocks[a].frequency));
     let spans = open_spans(&candidates, &room);
-    let mut sweep = Sweep { candidates, room, evictions: Vec::new() };
+    let mut sweep = Sweep { candidates, room: Room::new(room), evictions: Vec::new() };
     for block in crowded {
         sweep.relieve(planner.ranges.times(block), &spans[block]);
     }
@@ -129,14 +130,14 @@ struct Eviction {
 
 struct Sweep<'a> {
     candidates: Vec<Candidate<'a>>,
-    room: Vec<i32>,
+    room: Room,
     evictions: Vec<Eviction>,
 }
 
 impl Sweep<'_> {
     /// `spans` are those of one block, by candidate and end.
     fn relieve(&mut self, times: Range<usize>, spans: &[(usize, usize)]) {
-        if self.room[times.clone()].iter().all(|&room| room >= 0) {
+        if self.room.has(times.clone(), 0) {
             return;
         }
         let mut waiting: Vec<_> = spans
@@ -146,7 +147,7 @@ impl Sweep<'_> {
         waiting.sort_by_key(|(times, ..)| Reverse(times.start));
         let mut resident = Vec::new();
         for now in times {
-            let Ok(excess @ 1..) = usize::try_from(-self.room[now]) else { continue };
+            let Ok(excess @ 1..) = usize::try_from(-self.room.at(now)) else { continue };
             resident
                 .extend(std::iter::from_fn(|| waiting.pop_if(|(times, ..)| times.start <= now)));
             resident.retain(|(times, number, span)| {
@@ -164,9 +165,7 @@ impl Sweep<'_> {
     fn evict(&mut self, number: usize, span: usize) {
         let candidate = &mut self.candidates[number];
         let (cost, spans) = (candidate.cost(span), candidate.evict(span));
-        spans.iter().for_each(|&span| {
-            self.room[inside(candidate, span)].iter_mut().for_each(|room| *room += 1)
-        });
+        spans.iter().for_each(|&span| self.room.add(inside(candidate, span), 1));
         self.evictions.push(Eviction { candidate: number, spans, cost });
     }
 
@@ -174,12 +173,9 @@ impl Sweep<'_> {
         self.evictions.sort_by(|a, b| b.cost.total_cmp(&a.cost));
         for Eviction { candidate, spans, .. } in &self.evictions {
             let candidate = &mut self.candidates[*candidate];
-            if spans
-                .iter()
-                .all(|&span| self.room[inside(candidate, span)].iter().all(|&room| room > 0))
-            {
+            if spans.iter().all(|&span| self.room.has(inside(candidate, span), 1)) {
                 for &span in spans {
-                    self.room[inside(candidate, span)].iter_mut().for_each(|room| *room -= 1);
+                    self.room.add(inside(candidate, span), -1);
                     candidate.evicted[span] = false;
                 }
             }

@@ -6,6 +6,7 @@
 
 use super::is_pure;
 use super::pressure::{Pressure, is_cheap};
+use rustc_hash::FxHashSet;
 use vliw_cfg::Cfg;
 use vliw_ir::{
     BlockId, EntityRef, EntitySet, FileId, Function, Op, Opcode, SecondaryMap, Type, Value,
@@ -15,6 +16,8 @@ use vliw_target::{File, Target};
 
 /// One loop may fill this share of a file with what is hoisted out of it, since the rest may rotate.
 const SHARE: usize = 4;
+/// Nothing leaves a loop with this many levels inside it: the value would be live through them all.
+const TOO_TALL: u32 = 8;
 
 #[derive(Default)]
 pub struct Moved {
@@ -53,8 +56,16 @@ pub fn place(function: &mut Function, target: &Target, budgets: Option<&[u32]>) 
         loops.loop_of(block).into_iter().for_each(|id| own_blocks[id].push(block));
     }
     let mut has_call = SecondaryMap::<LoopId, bool>::new();
+    let mut heights = SecondaryMap::<LoopId, u32>::new();
     for id in loops.loops().rev() {
-        let blocks = &own_blocks[id];
+        let (blocks, height) = (&own_blocks[id], heights[id]);
+        loops
+            .parent(id)
+            .into_iter()
+            .for_each(|parent| heights[parent] = heights[parent].max(height + 1));
+        if height >= TOO_TALL {
+            continue;
+        }
         has_call[id] |= blocks
             .iter()
             .flat_map(|&block| &placer.function.blocks[block].ops)
@@ -160,17 +171,16 @@ impl Placer<'_> {
     fn recompute(&mut self, blocks: &[BlockId], pressure: &mut Pressure) -> bool {
         /// How far from the end of its block a definition is looked for.
         const REACH: usize = 128;
-        let mut kept: EntitySet<Value> = EntitySet::new();
-        kept.extend(pressure.invariants.iter().copied());
-        let (mut needed, mut any) = (EntitySet::new(), false);
+        let mut kept = FxHashSet::from_iter(pressure.invariants.iter().copied());
+        let (mut needed, mut any) = (FxHashSet::default(), false);
         for value in std::mem::take(&mut pressure.invariants) {
             let home = self.homes[value]
-                .filter(|_| pressure.spare(self.function, value) < 0 && !needed.contains(value));
+                .filter(|_| pressure.spare(self.function, value) < 0 && !needed.contains(&value));
             let mut ops = home
                 .into_iter()
                 .flat_map(|home| self.function.blocks[home].ops.iter().rev().take(REACH));
             let is_at_hand = |operand: Value| {
-                kept.contains(operand) || self.function.values[operand].reg.is_some()
+                kept.contains(&operand) || self.function.values[operand].reg.is_some()
             };
             let is_free = |op: &&Op| {
                 op.guard.is_none()
@@ -182,7 +192,7 @@ impl Placer<'_> {
                 continue;
             };
             needed.extend(op.uses());
-            kept.remove(value);
+            kept.remove(&value);
             blocks.iter().for_each(|&block| self.copy_into(block, &op));
             pressure.take(self.function, value, -1);
             any = true;
