@@ -9,6 +9,7 @@ mod ranges;
 
 use crate::{Result, unsupported};
 use ranges::{Classes, Points};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_cfg::EdgeRef;
 use vliw_ir::{BlockId, Function, Guard, Op, Operand, SecondaryMap, Value};
@@ -105,7 +106,7 @@ fn rewrite(
     carriers: &SecondaryMap<Value, Value>,
     classes: &mut Classes,
 ) -> Result<Vec<Op>> {
-    let mut out = Output { ops: Vec::new(), guards: Default::default(), target };
+    let mut out = Output { ops: Vec::new(), guards: Default::default(), writes: Default::default(), target };
     let old = std::mem::take(&mut function.blocks[block].ops);
     let arrivals =
         function.blocks[block].params.iter().map(|&param| (param, carriers[param])).collect();
@@ -128,14 +129,13 @@ fn rewrite(
         let is_partial = op.otherwise.is_none()
             && target.ties(&op).next().is_none()
             && !op.flags.contains(vliw_ir::Flags::CLEARS);
-        out.guards.extend(
-            op.guard
-                .filter(|_| is_partial && !op.results.is_empty())
-                .map(|guard| (op.result(), guard)),
-        );
+        if let Some(guard) = op.guard.filter(|_| is_partial && !op.results.is_empty()) {
+            let guard = Guard { value: classes.leader(guard.value), ..guard };
+            out.guards.insert(op.result(), (guard, *out.writes.entry(guard.value).or_default()));
+        }
         op.otherwise = None;
         op.map_values(|value| classes.leader(value));
-        out.ops.push(op);
+        out.push(op);
     }
     Ok(out.ops)
 }
@@ -143,11 +143,20 @@ fn rewrite(
 struct Output<'a> {
     target: &'a Target,
     ops: Vec<Op>,
-    /// The values of this block that are written under one guard alone. So are their copies.
-    guards: rustc_hash::FxHashMap<Value, Guard>,
+    /// The values of this block that are written under one guard alone. So are their copies, for as
+    /// long as the guard's variable has the count of writes that is noted with it.
+    guards: FxHashMap<Value, (Guard, u32)>,
+    writes: FxHashMap<Value, u32>,
 }
 
 impl Output<'_> {
+    fn push(&mut self, op: Op) {
+        for result in &op.results {
+            self.writes.get_mut(result).into_iter().for_each(|count| *count += 1);
+        }
+        self.ops.push(op);
+    }
+
     /// Orders simultaneous copies so that none overwrites the source of a later one.
     fn parallel_copy(
         &mut self,
@@ -179,8 +188,9 @@ impl Output<'_> {
                 .target
                 .copy(function, to, from.into())
                 .ok_or_else(|| unsupported("copy a register", line))?;
+            let guard = guard.filter(|(own, count)| self.writes[&own.value] == *count).map(|own| own.0);
             let guard = copy.guard.or(guard.filter(|_| self.target.is_guardable(&copy)));
-            self.ops.push(Op { guard, line, ..copy });
+            self.push(Op { guard, line, ..copy });
         }
         Ok(())
     }
