@@ -39,9 +39,14 @@ fn order(function: &Function, cfg: &Cfg, loops: &LoopTree) -> Vec<BlockId> {
         }
     }
     let (mut layout, mut placed) = (Vec::new(), EntitySet::new());
-    // The loops that have been entered and not finished, each with its blocks yet to be looked at.
-    let mut open: Vec<(Option<LoopId>, _)> = vec![(None, loops.order().iter())];
-    while let Some((level, rest)) = open.last_mut() {
+    // The loops that have been entered and not finished, each with its blocks yet to be looked at,
+    // and the length of the layout once all are placed.
+    let mut open: Vec<(Option<LoopId>, _, _)> = vec![(None, loops.order().iter(), usize::MAX)];
+    while let Some((level, rest, end)) = open.last_mut() {
+        if layout.len() == *end {
+            open.pop();
+            continue;
+        }
         let follows = |&(target, _): &(BlockId, f32)| {
             let within = loops.enclosing(target).find(|&id| loops.header(id) != target);
             let source = best_source[target].1;
@@ -55,9 +60,10 @@ fn order(function: &Function, cfg: &Cfg, loops: &LoopTree) -> Vec<BlockId> {
             open.pop();
             continue;
         };
+        let enter = |id| (Some(id), loops.blocks(id).iter(), layout.len() + loops.blocks(id).len());
+        open.extend(loops.loop_headed_by(block).map(enter));
         placed.insert(block);
         layout.push(block);
-        open.extend(loops.loop_headed_by(block).map(|id| (Some(id), loops.blocks(id).iter())));
     }
     layout
 }
