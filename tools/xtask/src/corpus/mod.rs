@@ -21,7 +21,7 @@ const REFUSED_PERCENT: usize = 5;
 pub struct Args {
     /// All of them, if none is named
     suites: Vec<Suite>,
-    /// Only every Nth program of each suite
+    /// Only every Nth torture test and Csmith program
     #[arg(long, value_name = "N", default_value = "1")]
     slice: NonZeroUsize,
     /// The position of the slice's first program
@@ -60,7 +60,7 @@ impl Tally {
 
     fn is_good(&self, suite: Suite) -> bool {
         let percent = if suite == Suite::Torture { REFUSED_PERCENT } else { 0 };
-        let may_leave_out = matches!(suite, Suite::Torture | Suite::Csmith) && self.pass > 0;
+        let may_leave_out = suite.is_large() && self.pass > 0;
         self.wrong == 0
             && 100 * self.refused <= percent * (self.pass + self.refused)
             && (self.left_out == 0 || may_leave_out)
@@ -75,13 +75,18 @@ pub fn run(args: &Args) -> Result<()> {
         options: vliw::Options::from_pairs(&args.options)?,
         referee: suites.contains(&Suite::Torture).then(Referee::build).transpose()?,
     };
+    let mut programs = Vec::new();
+    for &suite in suites {
+        programs.extend(choose(suite, args)?.into_iter().map(|name| (suite, name)));
+    }
+    let verdicts = judge_all(&programs, &judge)?;
     let (mut table, mut is_good) = (Table::new(), true);
     table.load_preset(presets::ASCII_MARKDOWN);
     table.set_header(["suite", "machine", "pass", "on referee", "refused", "wrong", "left out"]);
     for &suite in suites {
-        let verdicts = run_suite(suite, args, &judge)?;
+        let rows = programs.iter().zip(&verdicts).filter(|(program, _)| program.0 == suite);
         for (index, target) in judge.targets.iter().enumerate() {
-            let tally = verdicts.iter().map(|row| &row[index]).fold(Tally::default(), Tally::add);
+            let tally = rows.clone().map(|(_, row)| &row[index]).fold(Tally::default(), Tally::add);
             let counts = [tally.pass, tally.on_referee, tally.refused, tally.wrong, tally.left_out];
             let names = [suite.to_string(), target.name.clone()];
             table.add_row(names.into_iter().chain(counts.map(|count| count.to_string())));
@@ -93,14 +98,18 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// For each chosen program, a verdict for each machine. Failures are printed as they are found.
-fn run_suite(suite: Suite, args: &Args, judge: &Judge) -> Result<Vec<Vec<Verdict>>> {
-    let names = suite.names()?.into_iter().skip(args.offset).step_by(args.slice.get());
-    let names =
-        Vec::from_iter(names.filter(|name| args.only.is_empty() || args.only.contains(name)));
+fn choose(suite: Suite, args: &Args) -> Result<Vec<String>> {
+    let (offset, step) = if suite.is_large() { (args.offset, args.slice.get()) } else { (0, 1) };
+    let mut names = Vec::from_iter(suite.names()?.into_iter().skip(offset).step_by(step));
+    names.retain(|name| args.only.is_empty() || args.only.contains(name));
     ensure!(!names.is_empty(), "no program of `{suite}` is chosen");
-    let progress = ProgressBar::new(names.len() as u64);
-    let judge_one = |name: &String| {
+    Ok(names)
+}
+
+/// For each program, a verdict for each machine. Failures are printed as they are found.
+fn judge_all(programs: &[(Suite, String)], judge: &Judge) -> Result<Vec<Vec<Verdict>>> {
+    let progress = ProgressBar::new(programs.len() as u64);
+    let judge_one = |(suite, name): &(Suite, String)| {
         let verdicts =
             judge.verdicts(&suite.program(name)?).with_context(|| format!("in {name}"))?;
         for (target, verdict) in judge.targets.iter().zip(&verdicts) {
@@ -114,7 +123,7 @@ fn run_suite(suite: Suite, args: &Args, judge: &Judge) -> Result<Vec<Vec<Verdict
         progress.inc(1);
         Ok(verdicts)
     };
-    let verdicts = names.par_iter().with_max_len(1).map(judge_one).collect();
+    let verdicts = programs.par_iter().with_max_len(1).map(judge_one).collect();
     progress.finish_and_clear();
     verdicts
 }

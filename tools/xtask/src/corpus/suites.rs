@@ -54,6 +54,10 @@ pub enum Suite {
 }
 
 impl Suite {
+    pub fn is_large(self) -> bool {
+        matches!(self, Suite::Torture | Suite::Csmith)
+    }
+
     /// The names of its programs, in a fixed order.
     pub fn names(self) -> Result<Vec<String>> {
         Ok(match self {

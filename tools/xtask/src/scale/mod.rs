@@ -14,7 +14,6 @@ use std::path::PathBuf;
 use std::process::Command;
 
 const GROWTH: usize = 10;
-const MOST_GROWTH: f64 = 15.0;
 /// A pass is listed if it grows too fast and takes this share of the larger compilation.
 const NOTABLE_SHARE: f64 = 0.05;
 
@@ -31,6 +30,9 @@ pub struct Args {
     /// The best of so many runs counts
     #[arg(long, default_value_t = 1)]
     runs: u32,
+    /// How many times the time and memory the larger function may take
+    #[arg(long, default_value_t = 15.0)]
+    most: f64,
     /// Print the smaller function of each shape, and compile nothing
     #[arg(long)]
     print: bool,
@@ -63,12 +65,13 @@ pub fn run(args: &Args) -> Result<()> {
             let small = measure(shape, args.size, machine, args.runs)?;
             let large = measure(shape, GROWTH * args.size, machine, args.runs)?;
             print!("{machine:8} {:13}", shape.to_string());
-            failures += usize::from(!report(empty.usage, &small, &large));
+            failures += usize::from(!report(empty.usage, &small, &large, args.most));
         }
     }
     ensure!(
         failures == 0,
-        "{failures} shapes cost over {MOST_GROWTH} times as much at {GROWTH} times the size"
+        "{failures} shapes cost over {} times as much at {GROWTH} times the size",
+        args.most
     );
     Ok(())
 }
@@ -92,17 +95,17 @@ fn measure(shape: Shape, size: usize, machine: &str, runs: u32) -> Result<Cost> 
 }
 
 /// Prints the growth, and says whether it is within bounds.
-fn report(empty: Usage, small: &Cost, large: &Cost) -> bool {
+fn report(empty: Usage, small: &Cost, large: &Cost, most: f64) -> bool {
     let growth =
         |of: fn(Usage) -> f64| (of(large.usage) - of(empty)) / (of(small.usage) - of(empty));
     let (time, memory) = (growth(|usage| usage.cpu), growth(|usage| usage.memory));
     let Usage { cpu, wall, memory: peak } = large.usage;
     print!("time {time:5.1}x to {cpu:6.2} s, memory {memory:5.1}x to {peak:4.0} MB");
     for ((pass, before), (_, after)) in small.passes.iter().zip(&large.passes) {
-        if *after > MOST_GROWTH * before && *after > NOTABLE_SHARE * wall {
+        if *after > most * before && *after > NOTABLE_SHARE * wall {
             print!("; {pass} {:.0}x ({:.0}%)", after / before, 100.0 * after / wall);
         }
     }
     println!();
-    time <= MOST_GROWTH && memory <= MOST_GROWTH
+    time <= most && memory <= most
 }
