@@ -106,7 +106,8 @@ fn rewrite(
     carriers: &SecondaryMap<Value, Value>,
     classes: &mut Classes,
 ) -> Result<Vec<Op>> {
-    let mut out = Output { ops: Vec::new(), guards: Default::default(), writes: Default::default(), target };
+    let mut out =
+        Output { ops: Vec::new(), guards: Default::default(), writes: Default::default(), target };
     let old = std::mem::take(&mut function.blocks[block].ops);
     let arrivals =
         function.blocks[block].params.iter().map(|&param| (param, carriers[param])).collect();
@@ -188,7 +189,8 @@ impl Output<'_> {
                 .target
                 .copy(function, to, from.into())
                 .ok_or_else(|| unsupported("copy a register", line))?;
-            let guard = guard.filter(|(own, count)| self.writes[&own.value] == *count).map(|own| own.0);
+            let guard =
+                guard.filter(|(own, count)| self.writes[&own.value] == *count).map(|own| own.0);
             let guard = copy.guard.or(guard.filter(|_| self.target.is_guardable(&copy)));
             self.push(Op { guard, line, ..copy });
         }
