@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const COPIED: [&str; 2] = ["testsuite/kernels", "targets"];
+/// The same binary, which the scratch folder cannot build.
+const THROUGH_CARGO: &str = "cargo run -q --bin vliw --";
 const NOT_RUN: [&str; 4] = ["cargo", "git", "sudo", "apt-get"];
 
 #[derive(clap::Args)]
@@ -77,6 +79,7 @@ fn run_page(page: &Path) -> Result<usize> {
 }
 
 fn run_line(line: &str, folder: &Path) -> Result<bool> {
+    let line: &str = &line.replace(THROUGH_CARGO, "vliw");
     if line
         .split_whitespace()
         .next()
