@@ -55,6 +55,8 @@ fn compile(command: &Compile) -> Result<(), Error> {
         Emit::Asm => compiled.assembly()?,
         Emit::Ir => compiled.ir(),
     };
+    // The process is about to end, and freeing a large program piece by piece takes time.
+    std::mem::forget(compiled);
     output::deliver(command.output.as_deref(), &text)
 }
 
