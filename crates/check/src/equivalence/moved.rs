@@ -1,0 +1,118 @@
+//! Operations that have left their block. The side that runs one first leaves its instance in ghost
+//! locations, where the other finds it however many joins lie between.
+
+use super::Walk;
+use super::paired::Acting;
+use super::plan::Original;
+use super::trips::Instance;
+use crate::error::{Cause, Site, Verdict};
+use crate::symbolic::{Cond, Head, Side, Term};
+use smallvec::SmallVec;
+use vliw_ir::{BlockId, EntitySet, Opcode, Operand};
+use vliw_target::Role;
+
+impl Walk<'_> {
+    pub(super) fn run_hoisted(
+        &mut self,
+        acting: Acting<'_>,
+        original: &Original<'_>,
+    ) -> Verdict<SmallVec<[Term; 2]>> {
+        let mut instance = self.lead(acting, original)?;
+        instance.args.extend(original.op.access.map(|_| self.memory_seen_by(original)));
+        self.save_hoisted(acting.site, original, &instance)?;
+        Ok(instance.results)
+    }
+
+    fn save_hoisted(
+        &mut self,
+        site: Site,
+        original: &Original<'_>,
+        instance: &Instance,
+    ) -> Verdict {
+        self.save_moved(Side::Output, original, instance);
+        if instance.guard == Cond::FALSE || self.always_reaches(site, original.home) {
+            return Ok(());
+        }
+        self.claim_exclusive(instance.guard, Cond::TRUE, site.blame(Cause::MayFault))
+    }
+
+    /// Whether every path from `site` enters `goal` before it leaves the function.
+    fn always_reaches(&self, site: Site, goal: BlockId) -> bool {
+        let (mut work, mut seen) = (vec![site], EntitySet::new());
+        seen.insert(goal);
+        while let Some(Site { block, index }) = work.pop() {
+            for op in &self.output.blocks[block].ops[index..] {
+                if matches!(self.target.role(op), Some(Role::Return | Role::Trap)) {
+                    return false;
+                }
+                let onward = op.edges.iter().filter(|edge| seen.insert(edge.block));
+                work.extend(onward.map(|edge| Site { block: edge.block, index: 0 }));
+            }
+        }
+        true
+    }
+
+    /// A check that rose with its load. Returns where the load's instance is.
+    pub(super) fn check_hoisted(
+        &mut self,
+        acting: Acting<'_>,
+        original: &Original<'_>,
+    ) -> Verdict<usize> {
+        let instance = Instance { guard: acting.guard, ..self.load_moved(Side::Output, original) };
+        self.save_hoisted(acting.site, original, &instance)?;
+        self.repeat(acting, &acting.op.args[2..], original, instance)
+    }
+
+    /// Returns where the reference's instance is.
+    pub(super) fn run_sunk(
+        &mut self,
+        acting: Acting<'_>,
+        args: &[Operand],
+        original: &Original<'_>,
+    ) -> Verdict<usize> {
+        let (instance, risk) =
+            (self.load_moved(Side::Reference, original), self.risk(acting, Some(original))?);
+        self.claim_exclusive(risk, !instance.guard, acting.site.blame(Cause::MayFault))?;
+        self.repeat(acting, args, original, instance)
+    }
+
+    /// Claims that `args` and memory are as they were for an earlier instance, and keeps that.
+    fn repeat(
+        &mut self,
+        acting: Acting<'_>,
+        args: &[Operand],
+        original: &Original<'_>,
+        instance: Instance,
+    ) -> Verdict<usize> {
+        if let Some(&then) = instance.args.get(original.op.args.len()) {
+            let now = self.memory_seen_by(original);
+            self.claim_equal(instance.guard, then, now, acting.site.blame(Cause::MemoryOrder))?;
+        }
+        let index = self.instances.len();
+        self.instances.push(instance);
+        self.claim_operands(acting, args, index).map(|()| index)
+    }
+
+    /// Leaves an instance for copies in later blocks.
+    pub(super) fn save_sunk(&mut self, original: &Original<'_>, index: usize) {
+        let mut instance =
+            Instance { guard: self.executed(index), ..self.instances[index].clone() };
+        if original.op.access.is_some() {
+            // The output has yet to make the writes that come first in this block.
+            let (touches, first) =
+                (&self.state.terms.touches, original.number as usize - original.position);
+            let load = &touches[original.number as usize];
+            let earlier = touches[first..original.number as usize].iter();
+            let count = earlier.filter(|write| write.orders(load, None)).count();
+            let seen = self.memory_seen_by(original);
+            instance.args.push(self.state.terms.with_number(Opcode::Add, seen, count as i64));
+        }
+        self.save_moved(Side::Reference, original, &instance);
+    }
+
+    /// A term that changes whenever the output writes what the load `original` may read.
+    pub(super) fn memory_seen_by(&mut self, original: &Original<'_>) -> Term {
+        let memory = self.state.stores[Side::Output as usize].get(self.state.memory);
+        self.state.terms.apply(Head::Seen(original.number), &[memory])
+    }
+}
