@@ -41,6 +41,8 @@ struct Lessons {
     no_speculation: bool,
     no_pipelining: bool,
     crowded: Vec<BlockId>,
+    /// The checker rejected the result, so it now runs after every pass to name the guilty one.
+    check_each: bool,
 }
 
 pub struct Job<'a> {
@@ -50,6 +52,8 @@ pub struct Job<'a> {
     /// For each pass that was asked for.
     pub times: Vec<Duration>,
     lessons: Lessons,
+    /// The selected code, for the checker.
+    reference: Option<Function>,
     /// The blocks that allocation made shorter, in order.
     changed: Vec<BlockId>,
 }
@@ -72,12 +76,15 @@ pub fn run<'a>(
         report,
         times,
         lessons: Lessons::default(),
+        reference: None,
         changed: Vec::new(),
     };
     loop {
         match passes.iter().enumerate().try_for_each(|(index, pass)| job.step(index, pass)) {
             Ok(()) => return Ok(job),
-            Err(Setback::Retry) => (job.function, job.changed) = (function.clone(), Vec::new()),
+            Err(Setback::Retry) => {
+                (job.function, job.reference, job.changed) = (function.clone(), None, Vec::new());
+            }
             Err(setback) => return Err(setback),
         }
     }
@@ -98,6 +105,10 @@ impl Job<'_> {
                 .or(panic.downcast_ref::<&str>().copied());
             Err(self.internal(pass.name, message.unwrap_or("it panicked")))
         })?;
+        if let Some(reference) = self.reference.as_ref().filter(|_| self.lessons.check_each) {
+            vliw_check::check_unfinished(reference, &self.function, self.shared.target)
+                .map_err(|error| self.internal(pass.name, error))?;
+        }
         match self.shared.options.verify_each.then(|| vliw_ir::verify_function(&self.function)) {
             Some(Err(error)) => Err(self.internal(pass.name, error)),
             _ => Ok(()),
@@ -199,6 +210,7 @@ impl Job<'_> {
     }
 
     pub fn pipeline(&mut self) -> Outcome {
+        self.reference = self.shared.options.check.then(|| self.function.clone());
         let Shared { target, options, .. } = *self.shared;
         let options = vliw_modulo::Options {
             enabled: options.pipeline && !self.lessons.no_pipelining,
@@ -284,5 +296,18 @@ impl Job<'_> {
         }
         self.function.properties |= vliw_ir::Properties::SCHEDULED;
         Ok(())
+    }
+
+    pub fn check(&mut self) -> Outcome {
+        // Code that was read in after selection has nothing to be held against.
+        let Some(reference) = self.reference.take() else { return Ok(()) };
+        match vliw_check::check(&reference, &self.function, self.shared.target) {
+            Ok(()) => Ok(()),
+            Err(error) if self.lessons.check_each => Err(self.internal("pad", error)),
+            Err(_) => {
+                self.lessons.check_each = true;
+                Err(Setback::Retry)
+            }
+        }
     }
 }

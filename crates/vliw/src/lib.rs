@@ -45,9 +45,10 @@ pub use vliw_llvm::COptions;
 pub use vliw_sim::{MachineOptions, Run, RunOptions};
 pub use vliw_target::Target;
 pub use {
-    vliw_deps as deps, vliw_emit as emit, vliw_ir as ir, vliw_liveness as liveness,
-    vliw_modulo as modulo, vliw_regalloc as regalloc, vliw_report as report, vliw_sched as sched,
-    vliw_sim as sim, vliw_target as target, vliw_targets as targets,
+    vliw_check as check, vliw_deps as deps, vliw_emit as emit, vliw_ir as ir,
+    vliw_liveness as liveness, vliw_modulo as modulo, vliw_regalloc as regalloc,
+    vliw_report as report, vliw_sched as sched, vliw_sim as sim, vliw_target as target,
+    vliw_targets as targets,
 };
 
 /// The manual's examples are tests.

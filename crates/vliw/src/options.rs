@@ -40,6 +40,8 @@ pub struct Options {
     pub keep: Vec<String>,
     pub start_after: Option<String>,
     pub stop_after: Option<String>,
+    /// Whether the checker proves each function right.
+    pub check: bool,
     /// Whether the IR is verified after every pass.
     pub verify_each: bool,
     /// Threads; 0 for one on each core.
@@ -67,6 +69,7 @@ impl Default for Options {
             keep: Vec::new(),
             start_after: None,
             stop_after: None,
+            check: true,
             verify_each: false,
             jobs: 0,
             schedulers: vec![&ListScheduler],
@@ -128,6 +131,7 @@ impl Options {
             "global-schedule" => self.global_schedule = choose(name, value, &SWITCH)?,
             "pressure-aware" => self.pressure_aware = choose(name, value, &SWITCH)?,
             "registers" if value == "all" => self.registers.clear(),
+            "check" => self.check = choose(name, value, &SWITCH)?,
             "registers" => {
                 let limit = value
                     .split_once('=')

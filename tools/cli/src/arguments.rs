@@ -188,6 +188,9 @@ struct Strategy {
     /// Lengthen lifetimes only where registers allow
     #[arg(long, value_name = "on|off")]
     pressure_aware: Option<String>,
+    /// Prove each function legal, and equal to its selected code
+    #[arg(long, value_name = "on|off")]
+    check: Option<String>,
     /// Use only N registers of general, float or predicate
     #[arg(long, value_name = "FILE=N")]
     registers: Vec<String>,
@@ -208,6 +211,7 @@ impl Strategy {
             ("pipeline", self.pipeline.as_slice()),
             ("global-schedule", self.global_schedule.as_slice()),
             ("pressure-aware", self.pressure_aware.as_slice()),
+            ("check", self.check.as_slice()),
             ("registers", &self.registers),
         ];
         all.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value)))
