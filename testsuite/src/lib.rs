@@ -2,4 +2,5 @@
 
 pub mod coverage;
 pub mod kernels;
+pub mod mutation;
 pub mod random;

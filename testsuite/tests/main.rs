@@ -5,3 +5,4 @@ mod machines;
 mod motion;
 mod profiles;
 mod programs;
+mod mutants;

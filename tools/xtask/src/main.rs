@@ -6,6 +6,7 @@ mod build;
 mod corpus;
 mod docs;
 mod loops;
+mod mutate;
 mod oracle;
 mod package;
 mod phase_order;
@@ -43,6 +44,8 @@ enum Task {
     Docs(docs::Args),
     /// Installs the last commit from a path, a Git URL and packed crates, and tries each binary
     Package,
+    /// Damages correct output, and counts the mutants that the checker rejects
+    Mutate(mutate::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -58,5 +61,6 @@ fn main() -> anyhow::Result<()> {
         Task::PhaseOrder(args) => phase_order::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Package => package::run(),
+        Task::Mutate(args) => mutate::run(&args),
     }
 }
