@@ -11,7 +11,7 @@ fn the_checker_rejects_every_mutant_that_runs_wrong() {
         let kernels = mutation::kernels(&target, false);
         for seed in 0..32 {
             // Drawn options may allow a program too few registers.
-let Ok(subject) = Subject::new(seed, &kernels, &target) else { continue };
+            let Ok(subject) = Subject::new(seed, &kernels, &target) else { continue };
             for (kind, verdict) in subject.trials(seed, 4) {
                 match verdict {
                     Verdict::Rejected(_) => _ = (rejected += 1, kinds.insert(kind)),

@@ -29,7 +29,8 @@ pub fn run(args: &Args) -> Result<()> {
         let trials = |offset: u64| {
             let seed = args.seed.wrapping_add(offset);
             let subject = Subject::new(seed, &kernels, &target);
-            let subject = subject.inspect_err(|error| println!("seed {seed} on {machine} is left out: {error}"));
+            let subject = subject
+                .inspect_err(|error| println!("seed {seed} on {machine} is left out: {error}"));
             subject.ok().map(|subject| (seed, subject.trials(seed, args.rounds), subject.title))
         };
         let all: Vec<_> = (0..args.count).into_par_iter().filter_map(trials).collect();

@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
     ) -> Walk<'a> {
         let touches = plan.originals.iter().map(|original| Touch::of(target, original.op));
         let budget = (1 << 20) + 1024 * plan.originals.len();
-let mut terms = Terms::new(target.word, touches.collect(), budget);
+        let mut terms = Terms::new(target.word, touches.collect(), budget);
         terms.tracks_unset = careful;
         let mut state = State::new([reference, output], target, terms);
         let start = Site { block: output.entry(), index: 0 };

@@ -108,7 +108,11 @@ impl<'a> Walk<'a> {
         let trip = self.find_trip(acting.site, acting.op, original.home)?;
         let trip = trip.filter(|&trip| self.can_pay(trip, original)).ok_or(extra)?;
         // Later passes, and the simulator, learn from its lists which registers a transfer needs.
-        let lists = self.state.listed(Side::Reference, original.op).into_iter().zip(self.state.listed(SIDE, acting.op));
+        let lists = self
+            .state
+            .listed(Side::Reference, original.op)
+            .into_iter()
+            .zip(self.state.listed(SIDE, acting.op));
         let is_listed = |(wanted, own): (RegSet, RegSet)| (wanted - own).is_empty();
         acting.site.ensure(lists.into_iter().all(is_listed), Cause::WrongArgument)?;
         self.claim_timing(acting, original, trip)?;

@@ -77,7 +77,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The block's exits start at `first`.
-    fn add_exit(&mut self, original: &Original<'a>, mut guard: Cond, mut reach: Cond, first: usize) {
+    fn add_exit(
+        &mut self,
+        original: &Original<'a>,
+        mut guard: Cond,
+        mut reach: Cond,
+        first: usize,
+    ) {
         let (op, taken) = (original.op, self.and(reach, guard));
         // The second half of a two-way branch has a guard in all but name.
         if let Some(&last) = self.exits[first..].last().filter(|_| guard == Cond::TRUE)

@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 use std::ops::Not;
 
-
 /// Twice the index of a decision, plus one if it is negated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cond(u32);
