@@ -60,6 +60,8 @@ pub enum Cause {
     WrongSlot,
     #[error("the loop counters may not suit this kernel")]
     WrongCounter,
+    #[error("the pipeline does not run each operation of its loop once in each iteration")]
+    OutOfStep,
     #[error("it runs while registers are rotated")]
     Rotated,
     #[error("the proof exceeds the checker's budget")]

@@ -69,12 +69,16 @@ impl<'a> Subject<'a> {
         Ok(Subject { target, title, references, output, expected })
     }
 
-    /// `None` if the function that `random` picks has no place for such a mutation.
-    pub fn mutate(&self, mutation: Mutation, random: &mut Rng) -> Option<Verdict> {
-        let reference = random.choice(&self.references)?;
-        let index = self.output.functions.iter().position(|own| own.symbol == reference.symbol)?;
-        let mut mutant = self.output.functions[index].clone();
-        mutation.apply(&mut mutant, self.target, random)?;
+    /// `None` if it found no place for such a mutation.
+    fn mutate(&self, mutation: Mutation, random: &mut Rng) -> Option<Verdict> {
+        let mut references = Vec::from_iter(&self.references);
+        random.shuffle(&mut references);
+        let (reference, index, mutant) = references.into_iter().find_map(|reference| {
+            let functions = &self.output.functions;
+            let index = functions.iter().position(|own| own.symbol == reference.symbol)?;
+            let mut mutant = functions[index].clone();
+            mutation.apply(&mut mutant, self.target, random).map(|()| (reference, index, mutant))
+        })?;
         if let Err(error) = check(reference, &mutant, self.target) {
             return Some(Verdict::Rejected(error.cause));
         }

@@ -3,7 +3,7 @@
 use super::kernel::Pipeline;
 use super::plan::Original;
 use super::proof::{Arrival, Segment};
-use super::trips::{Instance, MOST_TRIPS, Trips};
+use super::trips::{Instance, Trips};
 use super::{Cursor, Phase, Walk};
 use crate::error::{Cause, Site, Verdict};
 use crate::symbolic::{Cond, Location, Mark, Side, Term};
@@ -61,7 +61,7 @@ impl Walk<'_> {
             let kept = is_pipelined.then_some(next);
             self.claim_paid(Cond::TRUE, kept, from)?;
             self.forget_trips(kept);
-            from.ensure(self.cursor.trips.len() < MOST_TRIPS, Cause::MissingEffect)?;
+            from.ensure(self.cursor.trips.len() < self.routes.most_trips, Cause::OutOfStep)?;
             self.start_pipeline()?;
         }
         let is_due = match self.cursor.pipeline {

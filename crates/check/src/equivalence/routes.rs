@@ -12,11 +12,15 @@ pub struct Routes {
     /// The block of the reference that each block is part of or leads to.
     goals: SecondaryMap<BlockId, Option<BlockId>>,
     entries: SecondaryMap<BlockId, u32>,
+    /// More trips than any pipeline has open at once.
+    pub most_trips: usize,
 }
 
 impl Routes {
     pub fn new(reference: &Function, output: &Function) -> Routes {
+        let kernels = output.layout.iter().filter_map(|&block| output.blocks[block].kernel);
         let mut routes = Routes {
+            most_trips: 4 + 2 * kernels.map(|kernel| kernel.stages as usize).max().unwrap_or(0),
             anchors: EntitySet::new(),
             pipelined: EntitySet::new(),
             goals: SecondaryMap::with_capacity(output.blocks.len()),

@@ -203,13 +203,18 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         let mut leaves = Cond::FALSE;
-        for exit in self.exits_to(goal, transfer.acting, is_certain) {
+        let exits = self.exits_to(goal, transfer.acting, is_certain);
+        for &exit in &exits {
             let path = self.and(taken, exit.taken);
             if path != Cond::FALSE {
                 self.fork(start, site, path).take(&exit, goal);
                 let acts = self.acts(exit.guard, exit.reach);
                 leaves = self.state.terms.conditions.or(leaves, acts);
             }
+        }
+        // Of several exits to one block, a later branch may stand for some.
+        if exits.len() > 1 {
+            leaves = self.and(leaves, guard);
         }
         self.claim_same(leaves, guard, site.blame(Cause::WrongCondition))?;
         self.stay(guard, leaves);
@@ -226,6 +231,9 @@ impl<'a> Walk<'a> {
         let exits = self.open_exits().iter().copied();
         let exits = exits.filter(|exit| exit.address.is_none() && exit.op.edges[0].block == goal);
         let namesake = exits.clone().find(|exit| !is_certain && exit.op.id == acting.op.id);
+        // If both ways of a branch lead to one block, its id does not tell whether it is inverted.
+        let namesake =
+            namesake.filter(|own| exits.clone().all(|next| next.position != own.position + 1));
         namesake.map_or_else(|| exits.collect(), |exit| [exit].into_iter().collect())
     }
 

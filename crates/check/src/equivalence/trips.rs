@@ -8,9 +8,6 @@ use smallvec::SmallVec;
 use vliw_ir::{BlockId, Op};
 use vliw_target::Role;
 
-/// The most trips that may be open at once.
-pub const MOST_TRIPS: usize = 512;
-
 /// One execution of an operation, as the side that ran it first saw it.
 #[derive(Clone, Default)]
 pub struct Instance {
@@ -130,7 +127,7 @@ impl Walk<'_> {
             return Ok(None);
         };
         let trip = first.unwrap_or(trips.len()) + age;
-        site.ensure(trip < MOST_TRIPS, Cause::TooComplex)?;
+        site.ensure(trip < self.routes.most_trips, Cause::OutOfStep)?;
         while self.cursor.trips.len() <= trip {
             let (debts, base) =
                 (self.plan.bodies[block].debts.clone(), self.reserve_instances(block));
