@@ -19,6 +19,18 @@ impl Walk<'_> {
     ) -> Verdict<SmallVec<[Term; 2]>> {
         let mut instance = self.lead(acting, original)?;
         instance.args.extend(original.op.access.map(|_| self.memory_seen_by(original)));
+        // A path may pass several copies, so equal operands must give equal results.
+        if instance.args.iter().all(|&arg| arg > Term::Junk) {
+            for (which, result) in (0..).zip(&mut instance.results) {
+                let (head, terms) = (Head::Result(original.number, which), &mut self.state.terms);
+                let start = terms.apply(head, &[]);
+                let term = instance.args.chunks(2).fold(start, |term, args| {
+                    terms.apply(head, &[term, args[0], args[args.len() - 1]])
+                });
+                *result =
+                    if let Term::Truth(_) = result { Term::Truth(terms.truth(term)) } else { term };
+            }
+        }
         self.save_hoisted(acting.site, original, &instance)?;
         Ok(instance.results)
     }

@@ -112,9 +112,7 @@ impl<'a> Plan<'a> {
                 original.copy.get_or_insert(Site { block, index });
                 if is_check {
                     original.checked |= block == home || routes.is_pipelined(home);
-                } else if original.effect || routes.is_pipelined(home) {
-                    original.local = true;
-                } else if block == home {
+                } else if original.effect || block == home || routes.is_pipelined(home) {
                     original.local = true;
                 } else if cfg.is_reachable(block) && cfg.is_reachable(home) {
                     original.hoisted |= cfg.rank(block) < cfg.rank(home);

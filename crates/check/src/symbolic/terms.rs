@@ -51,6 +51,8 @@ pub enum Head {
     Generic(Opcode, Type, Type, u8),
     /// The result of a role that always gives the same in one function.
     Role(InstrId),
+    /// That result of that operation of the reference, as a function of its operands.
+    Result(u32, u8),
     /// The result of a speculative load that has yet to be checked.
     Unchecked,
     /// Memory after that operation of the reference.
@@ -281,6 +283,9 @@ impl Terms {
                 let kinds = [Atom::Portable(term), Atom::Undefined, Atom::Unset(term)];
                 let [value, any, is_unset] = kinds.map(|kind| self.atom(kind));
                 self.conditions.select(is_unset, any, value)
+            }
+            _ if matches!(self.node(term), Some(Node::Apply(Head::Result(..), _))) => {
+                self.atom(Atom::Local)
             }
             _ if self.is_portable(term) => self.atom(Atom::Portable(term)),
             _ => self.atom(Atom::Local),
