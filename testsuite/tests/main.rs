@@ -3,6 +3,6 @@ mod files;
 mod interpreted;
 mod machines;
 mod motion;
+mod mutants;
 mod profiles;
 mod programs;
-mod mutants;
