@@ -203,7 +203,8 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         let mut leaves = Cond::FALSE;
-        let exits = self.exits_to(goal, transfer.acting, is_certain);
+        let mut exits = self.exits_to(goal, transfer.acting, is_certain);
+        exits.retain(|exit| self.and(self.cursor.path, exit.taken) != Cond::FALSE);
         for &exit in &exits {
             let path = self.and(taken, exit.taken);
             if path != Cond::FALSE {
