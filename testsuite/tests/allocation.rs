@@ -76,14 +76,19 @@ fn every_allocator_strategy_and_order_is_right() {
 #[test]
 fn spill_code_fitted_into_a_schedule_can_be_spilled_again() {
     let programs = kernels::yardstick().into_iter().map(|(kernel, _)| kernel);
-    for kernel in programs.filter(|kernel| ["dsp_dct", "fp_project"].contains(&&*kernel.name)) {
+    for kernel in programs {
+        let limit = match &*kernel.name {
+            "dsp_dct" | "fp_project" => 8,
+            "reg_arms" => 16,
+            _ => continue,
+        };
         for (target, order) in targets()
             .iter()
             .flat_map(|target| ["before", "integrated"].map(|order| (target, order)))
         {
             let program = vliw::parse(&kernel.text, "kernel.ll", target).unwrap();
             let options =
-                Options::from_pairs(&format!("order={order} registers=general=8")).unwrap();
+                Options::from_pairs(&format!("order={order} registers=general={limit}")).unwrap();
             let compiled = vliw::compile(&program, target, &options).unwrap();
             let run = compiled.run_image(
                 &compiled.image().unwrap(),

@@ -120,7 +120,7 @@ fn summary(column: &[Figures], baseline: &[Figures]) -> [String; 4] {
     let total = |figure: fn(&Figures) -> f64| column.iter().map(figure).sum::<f64>();
     [
         format!("{cycles:.3}"),
-        format!("{spill_ops:.2}"),
+        if spill_ops.is_nan() { "-".into() } else { format!("{spill_ops:.2}") },
         total(|own| own.spill_ops).to_string(),
         format!("{:.0}", 1e3 * total(|own| own.seconds)),
     ]

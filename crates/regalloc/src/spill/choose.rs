@@ -51,9 +51,9 @@ impl<'a> Planner<'a> {
                 let time = ranges.time(block, index);
                 slot_accesses.extend(slot_of(op).map(|slot| (slot, time)));
                 // The store of a piece may move up as far as its definition.
-                let written = op.results.iter().filter(|_| slot_of(op).is_none());
+                let homes = op.results.iter().filter_map(|&value| history.pieces[value].slot);
                 slot_accesses.extend(
-                    written.filter_map(|&value| Some((history.pieces[value].slot?, time + 1))),
+                    homes.filter(|&slot| Some(slot) != slot_of(op)).map(|slot| (slot, time + 1)),
                 );
                 let destroyed =
                     target.clobbers(function, op).filter(|set| !(*set & palette.set).is_empty());
