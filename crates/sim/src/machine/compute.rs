@@ -2,6 +2,7 @@
 
 use super::decode::{Action, Output, Step};
 use super::recipe::Primitive;
+use super::registers::fields;
 use super::{Checked, JUNK, Machine};
 use crate::Cause;
 use vliw_ir::eval::{self, Datum, Kind};
@@ -11,6 +12,19 @@ use vliw_target::Use;
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn compute(&mut self, step: &Step, instr: InstrId) -> Checked<()> {
+        let Some(primitive) = &self.program.recipes.of[instr].whole else {
+            return self.compute_in_steps(step, instr);
+        };
+        let mut args = [Datum::bits(0); 3];
+        for (arg, &(place, used_as)) in args.iter_mut().zip(&step.inputs) {
+            *arg = self.registers.read(place, step.reader, used_as)?;
+        }
+        let result = self.primitive(step, primitive, &args)?;
+        let Some(output) = step.outputs.first() else { return Ok(()) };
+        self.deliver(step, output, result)
+    }
+
+    fn compute_in_steps(&mut self, step: &Step, instr: InstrId) -> Checked<()> {
         for (value, &(place, used_as)) in self.values.iter_mut().zip(&step.inputs) {
             *value = self.registers.read(place, step.reader, used_as)?;
         }
@@ -22,11 +36,11 @@ impl Machine<'_> {
     fn follow(&mut self, step: &Step, instr: InstrId) -> Checked<()> {
         let recipe = &self.program.recipes.of[instr];
         for primitive in &recipe.primitives {
-            let args = primitive.args.map(|arg| self.values[arg as usize]);
+            let args = [0, 1, 2].map(|arg| fields(&self.values[primitive.args[arg] as usize]));
             self.values[primitive.result as usize] = self.primitive(step, primitive, &args)?;
         }
         for (output, &element) in step.outputs.iter().zip(&recipe.outputs) {
-            self.deliver(step, output, self.values[element as usize])?;
+            self.deliver(step, output, fields(&self.values[element as usize]))?;
         }
         Ok(())
     }
@@ -51,7 +65,7 @@ impl Machine<'_> {
             _ => {}
         }
         match eval::evaluate(opcode, ty, from, args) {
-            Ok(datum) if datum.kind != Kind::Undefined => Ok(datum),
+            Ok(datum) if datum.kind != Kind::Undefined => Ok(fields(&datum)),
             // Outside its domain an instruction still gives some bits.
             Ok(_) if args.iter().all(|arg| arg.is_defined()) => {
                 Ok(Datum::typed(ty, JUNK & ty.mask()))
@@ -75,7 +89,8 @@ impl Machine<'_> {
             _ if output.keeps_format => datum,
             _ => Datum::bits(datum.to_bits(output.ty) | output.junk),
         };
-        output.place.map_or(Ok(()), |place| self.registers.write(place, datum, output.writer))
+        let Some(place) = output.place else { return Ok(()) };
+        self.registers.write(place, fields(&datum), output.writer)
     }
 
     #[cold]

@@ -208,7 +208,8 @@ impl<'a> Decoder<'_, 'a> {
             let spec = specs.get(index);
             self.output(result, instr.zip(spec), writer(spec.map_or(class, |spec| spec.timed_as)))
         };
-        let outputs = op.results.iter().enumerate().map(output).collect();
+        let count = if role == Some(Role::Call) { op.results.len() } else { specs.len() };
+        let outputs = op.results.iter().take(count).enumerate().map(output).collect();
         let clearing = instr.and_then(|instr| instr.clearing.as_deref());
         let mut busy = issue.classes.values().flat_map(|class| &class.busy);
         let ports = &issue.classes[class].ports;

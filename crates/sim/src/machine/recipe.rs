@@ -25,6 +25,8 @@ pub struct Recipe {
     pub primitives: Vec<Primitive>,
     /// The element that holds each of the instruction's results.
     pub outputs: Vec<u32>,
+    /// Set if the instruction is just this, on its operands in order. Most are, and skip the array.
+    pub whole: Option<Primitive>,
 }
 
 pub struct Recipes {
@@ -54,6 +56,12 @@ impl Recipes {
         for statement in &program.statements {
             let first = self.flatten(&statement.expr, &mut recipe);
             recipe.outputs.extend(first.take(statement.results.len()));
+        }
+        if let [only] = recipe.primitives[..]
+            && only.args[..only.arity.into()].iter().copied().eq(0..program.inputs.len() as u32)
+            && recipe.outputs.len() <= 1
+        {
+            recipe.whole = Some(only);
         }
         recipe
     }

@@ -21,6 +21,12 @@ impl From<Datum> for Cell {
     }
 }
 
+/// A copy made field by field. The host stalls on one wide load of fields that it has just stored.
+#[inline(always)]
+pub fn fields(datum: &Datum) -> Datum {
+    Datum { bits: datum.bits, high: datum.high, kind: datum.kind }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Bank {
     base: usize,
@@ -75,7 +81,7 @@ impl<'a> Registers<'a> {
     /// The contents of a register, without waiting for them.
     #[inline]
     pub fn peek(&self, place: Place) -> Checked<Datum> {
-        Ok(self.cells[self.locate(place)?].datum)
+        Ok(fields(&self.cells[self.locate(place)?].datum))
     }
 
     /// Sets a register between cycles.
@@ -89,13 +95,13 @@ impl<'a> Registers<'a> {
     pub fn read(&mut self, place: Place, reader: Reader, used_as: Use) -> Checked<Datum> {
         let cell = &self.cells[self.locate(place)?];
         self.board.read(&cell.stamp, reader, used_as)?;
-        Ok(cell.datum)
+        Ok(fields(&cell.datum))
     }
 
     #[inline(always)]
     pub fn write(&mut self, place: Place, datum: Datum, writer: Writer) -> Checked<()> {
         let index = self.locate(place)?;
-        self.writes.push((index, datum, writer));
+        self.writes.push((index, fields(&datum), writer));
         if self.reads_first { Ok(()) } else { self.commit(index, datum, writer) }
     }
 
@@ -103,7 +109,7 @@ impl<'a> Registers<'a> {
     fn commit(&mut self, index: usize, datum: Datum, writer: Writer) -> Checked<()> {
         let cell = &mut self.cells[index];
         self.board.write(&cell.stamp, writer)?;
-        *cell = Cell { datum, stamp: Stamp { cycle: self.board.now, writer } };
+        *cell = Cell { datum: fields(&datum), stamp: Stamp { cycle: self.board.now, writer } };
         Ok(())
     }
 

@@ -53,8 +53,7 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
         };
-        let is_named = step.source.instr(self.target).is_some_and(|own| !own.results.is_empty());
-        if is_named { self.deliver(step, &step.outputs[0], result) } else { Ok(()) }
+        step.outputs.first().map_or(Ok(()), |output| self.deliver(step, output, result))
     }
 
     /// Where `reg` is for the running routine.
