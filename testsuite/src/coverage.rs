@@ -5,7 +5,7 @@ use vliw_sim::Run;
 use vliw_target::{Role, Target};
 
 /// The options under which [`kernels::instructions`](crate::kernels::instructions) reach them all.
-pub const OPTIONS: [&str; 4] = ["order=both", "order=before", "order=after", "pipeline=off"];
+pub const OPTIONS: [&str; 2] = ["order=both", "pipeline=off"];
 
 pub struct Coverage<'a> {
     target: &'a Target,

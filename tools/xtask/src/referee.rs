@@ -22,8 +22,9 @@ pub fn run(args: &Args) -> Result<()> {
         Vec::from_iter(yardstick.chain(kernels::all()).chain(kernels::instructions()));
     programs.retain(|kernel| kernel.name.contains(args.filter.as_deref().unwrap_or_default()));
     ensure!(!programs.is_empty(), "no program has such a name");
+    let options = coverage::OPTIONS.into_iter().chain(["order=before", "order=after"]);
     let cases =
-        programs.iter().flat_map(|kernel| coverage::OPTIONS.map(|options| (kernel, options)));
+        programs.iter().flat_map(|kernel| options.clone().map(move |options| (kernel, options)));
     let cases = Vec::from_iter(cases);
     let outcomes: Vec<_> = cases
         .par_iter()
