@@ -86,6 +86,14 @@ pub(super) fn requests(target: &Target, body: &Body, staging: Staging) -> Vec<Re
                 [target.with_role(Role::RotatingLoop).expect("the machine stages loops")]
             .class;
             request.ports = target.issue.classes[request.class].ports;
+        } else if op.opcode == vliw_ir::Opcode::Jump {
+            // Its form is chosen once the kernel is packed, so there must be room for either.
+            for form in
+                [false, true].into_iter().filter_map(|form| target.role_form(Role::Jump, form))
+            {
+                let ports = target.issue.classes[target.instrs[form].class].ports;
+                request.ports.iter_mut().zip(ports).for_each(|(port, own)| *port = own.max(*port));
+            }
         } else if op.guard.is_none()
             && target.is_guardable(op)
             && (staging == Staging::Predicates || (staging == Staging::Suppression && is_held))
