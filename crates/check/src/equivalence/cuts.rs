@@ -61,7 +61,7 @@ impl Walk<'_> {
             let kept = is_pipelined.then_some(next);
             self.claim_paid(Cond::TRUE, kept, from)?;
             self.forget_trips(kept);
-            from.ensure(self.cursor.trips.len() < self.routes.most_trips, Cause::OutOfStep)?;
+            from.ensure(self.cursor.trips.len() < self.routes.most_trips(), Cause::OutOfStep)?;
             self.start_pipeline()?;
         }
         let is_due = match self.cursor.pipeline {

@@ -12,15 +12,14 @@ pub struct Routes {
     /// The block of the reference that each block is part of or leads to.
     goals: SecondaryMap<BlockId, Option<BlockId>>,
     entries: SecondaryMap<BlockId, u32>,
-    /// More trips than any pipeline has open at once.
-    pub most_trips: usize,
+    pub most_stages: usize,
 }
 
 impl Routes {
     pub fn new(reference: &Function, output: &Function) -> Routes {
         let kernels = output.layout.iter().filter_map(|&block| output.blocks[block].kernel);
         let mut routes = Routes {
-            most_trips: 4 + 2 * kernels.map(|kernel| kernel.stages as usize).max().unwrap_or(0),
+            most_stages: kernels.map(|kernel| kernel.stages as usize).max().unwrap_or(1),
             anchors: EntitySet::new(),
             pipelined: EntitySet::new(),
             goals: SecondaryMap::with_capacity(output.blocks.len()),
@@ -53,6 +52,11 @@ impl Routes {
         }
         let goal = self.goals[block].or(output.blocks[block].pipelined_from);
         passed.into_iter().for_each(|block| self.goals[block] = goal);
+    }
+
+    /// More trips than any pipeline has open at once.
+    pub fn most_trips(&self) -> usize {
+        4 + 2 * self.most_stages
     }
 
     pub fn is_anchor(&self, block: BlockId) -> bool {

@@ -127,7 +127,7 @@ impl Walk<'_> {
             return Ok(None);
         };
         let trip = first.unwrap_or(trips.len()) + age;
-        site.ensure(trip < self.routes.most_trips, Cause::OutOfStep)?;
+        site.ensure(trip < self.routes.most_trips(), Cause::OutOfStep)?;
         while self.cursor.trips.len() <= trip {
             let (debts, base) =
                 (self.plan.bodies[block].debts.clone(), self.reserve_instances(block));
@@ -262,9 +262,16 @@ impl Walk<'_> {
         self.forget_paid_trips();
     }
 
+    /// Also gives up the other debts of a trip that has left every stage: their results were dead.
     pub(super) fn forget_paid_trips(&mut self) {
-        let trips = &mut self.cursor.trips;
-        let paid = trips.iter().take_while(|trip| trip.begun && trip.debts.is_empty()).count();
-        trips.drain(..paid);
+        let (plan, trips) = (self.plan, &mut self.cursor.trips);
+        let begun = trips.iter().filter(|trip| trip.begun).count();
+        let is_over = |(position, trip): &(usize, &Trip)| {
+            let is_effect = |at: usize| plan.originals_of(trip.block)[at].effect;
+            let is_old = begun - position > self.routes.most_stages;
+            trip.debts.is_empty() || (is_old && !trip.debts.shared(&trip.debts).any(is_effect))
+        };
+        let over = trips[..begun].iter().enumerate().take_while(is_over).count();
+        trips.drain(..over);
     }
 }
