@@ -65,12 +65,12 @@ impl Default for Options<'_> {
 }
 
 impl Options<'_> {
-    /// These options as the `integrated` baseline has them: block by block, into a fixed schedule.
+    /// These options as the `integrated` baseline has them: block by block, first fit.
     pub fn integrated(self) -> Self {
         Options {
             allocator: &FirstFree,
             spill: Spill::Local,
-            changed_blocks: ChangedBlocks::Fit,
+            changed_blocks: ChangedBlocks::Unschedule,
             ..self
         }
     }
