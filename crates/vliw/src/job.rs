@@ -40,6 +40,8 @@ struct Lessons {
     large_frame: bool,
     no_speculation: bool,
     no_pipelining: bool,
+    /// Operations stay in their blocks, and branches stay branches.
+    no_motion: bool,
     crowded: Vec<BlockId>,
     /// The checker rejected the result, so it now runs after every pass to name the guilty one.
     check_each: bool,
@@ -183,6 +185,10 @@ impl Job<'_> {
         Ok(())
     }
 
+    pub fn if_convert(&mut self) -> Outcome {
+        if self.lessons.no_motion { Ok(()) } else { self.apply(opt::if_convert) }
+    }
+
     pub fn select(&mut self) -> Outcome {
         let (missing, module, own) = (OnceLock::new(), self.shared.module, self.function.symbol);
         let budgets = self.budgets();
@@ -227,7 +233,8 @@ impl Job<'_> {
     pub fn move_code(&mut self) -> Outcome {
         const AMPLE: u32 = 24;
         let Shared { target, options, .. } = *self.shared;
-        if !options.pressure_aware || self.budgets()[target.general().index()] >= AMPLE {
+        let has_room = !options.pressure_aware || self.budgets()[target.general().index()] >= AMPLE;
+        if has_room && !self.lessons.no_motion {
             let speculate = self.speculates();
             vliw_sched::move_code(&mut self.function, target, speculate);
         }
@@ -298,11 +305,22 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Code that cannot be proved is never emitted: simpler code, with a shorter proof, replaces it.
+    fn simplify_plan(&mut self) -> Option<Setback> {
+        let Lessons { no_pipelining, no_motion, .. } = &mut self.lessons;
+        let was_pipelined = self.report.loops.iter().any(|own| own.outcome.is_ok());
+        let lesson = if was_pipelined && !*no_pipelining { no_pipelining } else { no_motion };
+        (!std::mem::replace(lesson, true)).then_some(Setback::Retry)
+    }
+
     pub fn check(&mut self) -> Outcome {
         // Code that was read in after selection has nothing to be held against.
         let Some(reference) = self.reference.take() else { return Ok(()) };
         match vliw_check::check(&reference, &self.function, self.shared.target) {
             Ok(()) => Ok(()),
+            Err(error) if error.cause == vliw_check::Cause::TooComplex => {
+                Err(self.simplify_plan().unwrap_or_else(|| self.internal("check", error)))
+            }
             Err(error) if self.lessons.check_each => Err(self.internal("pad", error)),
             Err(_) => {
                 self.lessons.check_each = true;

@@ -30,7 +30,7 @@ pub static PASSES: &[Pass] = &[
     Pass { name: "inline", about: "inlines small functions and drops unused ones", when: ALWAYS, run: None },
     pass("simplify", "finds what each access touches; folds, numbers and hoists; lowers switches", ALWAYS, |job| job.simplify()),
     pass("unroll", "rotates, unswitches and fully unrolls loops", ALWAYS, |job| job.loop_pass(opt::before_if_conversion)),
-    pass("if-convert", "merges blocks into hyperblocks", |options| options.if_convert, |job| job.apply(opt::if_convert)),
+    pass("if-convert", "merges blocks into hyperblocks", |options| options.if_convert, |job| job.if_convert()),
     pass("loops", "versions, unrolls and counts loops; shapes addresses", ALWAYS, |job| job.loop_pass(opt::after_if_conversion)),
     pass("layout", "orders blocks by frequency", ALWAYS, |job| job.apply(|function, _| opt::lay_out(function))),
     pass("select", "selects instructions and leaves SSA", ALWAYS, |job| job.select()),

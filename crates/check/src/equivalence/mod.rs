@@ -101,9 +101,7 @@ pub fn check(
     let plan = Plan::new(reference, output, target, &routes);
     let attempt =
         |careful| Walk::new([reference, output], target, &plan, &routes, rivals, careful).run();
-    attempt(false).or_else(|hasty| {
-        attempt(true).map_err(|blame| if blame.cause == Cause::TooComplex { hasty } else { blame })
-    })
+    attempt(false).or_else(|_| attempt(true))
 }
 
 impl<'a> Walk<'a> {

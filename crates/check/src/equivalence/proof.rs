@@ -221,7 +221,9 @@ impl Proof {
                     histories[side as usize].get(location, arrival.marks[side as usize])
                 };
                 let scope = Scope { segment: arrival.from, context: arrival.path, blame };
-                self.restate(&mut terms, scope, claim, when, &entry)?;
+                let verdict = self.restate(&mut terms, scope, claim, when, &entry);
+                blame.site.ensure(!terms.conditions.is_exhausted(), Cause::TooComplex)?;
+                verdict?;
             }
         }
         state.terms = terms;

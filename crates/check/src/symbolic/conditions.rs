@@ -124,6 +124,11 @@ impl Conditions {
         plain.negated_if(negate)
     }
 
+    /// Takes other work of the size of one conjunction out of the budget.
+    pub fn charge(&mut self) {
+        self.budget = self.budget.saturating_sub(1);
+    }
+
     #[inline]
     fn known_conjunction(&self, a: Cond, b: Cond) -> Option<Cond> {
         match (a.min(b), a.max(b)) {

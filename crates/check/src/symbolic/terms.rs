@@ -372,6 +372,7 @@ impl Terms {
         }
         let mut atoms = FxHashMap::default();
         self.rebuild(cond, &mut Memo::default(), |terms, top| {
+            terms.conditions.charge();
             let picks = *atoms.entry(top.atom).or_insert_with(|| {
                 let atom = terms.atoms[top.atom as usize];
                 let (Atom::Portable(term) | Atom::Unset(term)) = atom else {
