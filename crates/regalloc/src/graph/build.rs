@@ -74,8 +74,11 @@ impl Site<'_> {
         self.partition.map_or(Condition::ALWAYS, |partition| partition.condition(op as usize))
     }
 
+    /// A guard that is never true excuses nothing: an assembler would still see a double write.
     fn disjoint(&self, a: Condition, b: Condition) -> bool {
-        self.partition.is_some_and(|partition| partition.conditions().disjoint(a, b))
+        self.partition.map(|partition| partition.conditions()).is_some_and(|known| {
+            known.disjoint(a, b) && !known.disjoint(a, a) && !known.disjoint(b, b)
+        })
     }
 
     fn cycle(&self, op: u32) -> Option<u32> {
