@@ -74,7 +74,7 @@ fn copy(offset: i32, output: &str) -> Case {
 fn a_rotating_kernel_fills_and_drains_for_every_trip_count() {
     let case = copy(16, ROTATING);
     case.rejects(&[("hold 1, ", "")], Cause::WrongOperand(0));
-    case.rejects(&[("hold 1", "hold 0")], Cause::OutOfStep);
+    case.rejects(&[("hold 1", "hold 0")], Cause::WrongOperand(1));
     case.rejects(&[("#addd %b8", "#addd %b6")], Cause::WrongArgument);
     case.rejects(&[("%b6, %b3", "%b6, %b1")], Cause::WrongOperand(2));
     case.rejects(&[("{speculative, iteration -1", "{iteration -1")], Cause::MayFault);
