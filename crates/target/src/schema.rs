@@ -1,4 +1,4 @@
-//! The RON file as written.
+//! The RON file as written. `docs/targets.md` explains every field.
 //!
 //! A string that lists registers, units or classes separates them with spaces and may hold ranges:
 //! `"r1 r4-r7"`.

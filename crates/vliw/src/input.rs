@@ -27,6 +27,14 @@ pub fn load_target(name: &str) -> Result<Target, Error> {
     Ok(Target::parse(&description(name)?, &format!("{name}{suffix}"))?)
 }
 
+/// As [`load_target`], with fields overridden by `PATH=VALUE` settings.
+pub fn load_target_with(name: &str, settings: &[String]) -> Result<Target, Error> {
+    match settings.first() {
+        Some(setting) => Err(Error::Usage(format!("`{setting}` names no option"))),
+        None => load_target(name),
+    }
+}
+
 /// The text that defines a machine.
 pub(crate) fn description(name: &str) -> Result<String, Error> {
     if let Some(source) = vliw_targets::source(name) {

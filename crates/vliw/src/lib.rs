@@ -13,7 +13,7 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | load a machine | [`load_target`] |
+//! | load a machine | [`load_target`], [`load_target_with`] |
 //! | read a program | [`parse`], [`load`]; or build one with [`ir::Builder`] |
 //! | compile it | [`compile()`] and [`Options`]; [`PASSES`] is the whole pipeline |
 //! | print, run or draw the result | [`Compiled`] |
@@ -36,7 +36,7 @@ mod views;
 pub use compare::{Experiment, Program, parse_axis};
 pub use compile::{Compiled, compile};
 pub use error::Error;
-pub use input::{load, load_target, parse};
+pub use input::{load, load_target, load_target_with, parse};
 pub use options::{Options, Order};
 pub use passes::{PASSES, Pass};
 pub use profile::Profile;

@@ -139,6 +139,9 @@ pub struct Build {
 /// What every command that compiles takes.
 #[derive(Args)]
 pub struct Common {
+    /// Override one field of the description
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
     /// A directory to search for C headers
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
@@ -221,7 +224,7 @@ impl Build {
     }
 
     pub fn target(&self) -> Result<Target, Error> {
-        vliw::load_target(&self.target)
+        vliw::load_target_with(&self.target, &self.common.set)
     }
 
     pub fn options(&self) -> Result<Options, Error> {

@@ -19,7 +19,7 @@ pub struct Compare {
     /// A built-in machine or the path of a RON file; may be repeated
     #[arg(short, long, default_value = vliw::targets::DEFAULT, value_name = "T")]
     target: Vec<String>,
-    /// Try each value of an option; may be repeated
+    /// Try each value of an option or of a field of the description; may be repeated
     /// [default: order=before,after and pipeline=on,off]
     #[arg(long, value_name = "NAME=A,B")]
     vary: Vec<String>,
@@ -72,8 +72,16 @@ impl Compare {
             axes.retain(|axis| !self.common.chooses(&axis.name));
         }
         let (run, machine) = self.execution.options()?;
-        let targets = self.target.clone();
-        Ok(Experiment { programs, targets, axes, options: self.common.options()?, run, machine })
+        let (targets, fields) = (self.target.clone(), self.common.set.clone());
+        Ok(Experiment {
+            programs,
+            targets,
+            fields,
+            axes,
+            options: self.common.options()?,
+            run,
+            machine,
+        })
     }
 }
 

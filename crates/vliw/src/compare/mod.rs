@@ -40,7 +40,9 @@ pub struct Experiment {
     pub programs: Vec<Program>,
     /// Built-in names or paths.
     pub targets: Vec<String>,
-    /// Each names an option of [`Options::set`].
+    /// `PATH=VALUE` for each field that is overridden in every description.
+    pub fields: Vec<String>,
+    /// Each names an option of [`Options::set`], or else a field of the description.
     pub axes: Vec<Axis>,
     /// What no axis changes.
     pub options: Options,
@@ -59,6 +61,7 @@ impl Default for Experiment {
         Experiment {
             programs: Vec::new(),
             targets: vec![vliw_targets::DEFAULT.into()],
+            fields: Vec::new(),
             axes: vec![axis("order", ["before", "after"]), axis("pipeline", ["on", "off"])],
             options: Options::default(),
             run: RunOptions::default(),
@@ -145,7 +148,7 @@ impl Experiment {
         pairs.push(("entry", self.run.entry.clone()));
         pairs.extend(self.machine.measure.clone().map(|name| ("measure", name)));
         let options = pairs.iter().map(|(name, value)| format!("{name}={value}"));
-        let options = options.collect();
+        let options = options.chain(self.fields.iter().cloned()).collect();
         Ok(Setup { versions, targets, options, axes: self.axes.clone() })
     }
 }

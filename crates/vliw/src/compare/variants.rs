@@ -1,7 +1,7 @@
 //! The combinations of the values of an experiment's axes.
 
 use super::Experiment;
-use crate::{Error, Options, Target, load_target};
+use crate::{Error, Options, Target, load_target_with};
 use vliw_report::Axis;
 
 /// The most variants of one machine.
@@ -79,10 +79,15 @@ impl Experiment {
     fn variant<'a>(&self, target_name: &'a str, values: &[String]) -> Result<Variant<'a>, Error> {
         let mut options = Options { jobs: 0, ..self.options.clone() };
         options.keep.extend(self.machine.measure.iter().chain([&self.run.entry]).cloned());
+        let (known, mut fields) = (options.pairs(), self.fields.clone());
         for (axis, value) in self.axes.iter().zip(values) {
-            options.set(&axis.name, value)?;
+            if known.iter().any(|pair| pair.0 == axis.name) {
+                options.set(&axis.name, value)?;
+            } else {
+                fields.push(format!("{}={value}", axis.name));
+            }
         }
-        let target = load_target(target_name);
+        let target = load_target_with(target_name, &fields);
         let target = target.and_then(|target| options.limits(&target).map(|_| target));
         Ok(Variant { target_name, values: values.to_vec(), options, target })
     }
