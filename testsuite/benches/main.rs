@@ -7,7 +7,9 @@ use vliw::{Compiled, Options, PASSES, Target};
 use vliw_testsuite::kernels;
 
 fn targets() -> impl Iterator<Item = Target> {
-    vliw::targets::BUILT_IN.iter().map(|entry| vliw::load_target(entry.0).unwrap())
+    let all = vliw::targets::BUILT_IN.iter().map(|entry| vliw::load_target(entry.0).unwrap());
+    // The yardstick's LLVM IR has 64-bit pointers.
+    all.filter(|target| target.word.bits() == 64)
 }
 
 fn yardstick() -> Vec<String> {

@@ -2,5 +2,6 @@
 
 pub mod coverage;
 pub mod kernels;
+pub mod machines;
 pub mod mutation;
 pub mod random;

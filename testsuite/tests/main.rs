@@ -1,4 +1,5 @@
 mod allocation;
+mod descriptions;
 mod files;
 mod interpreted;
 mod machines;

@@ -34,6 +34,8 @@ pub enum Cause {
     Conflict,
     #[error("it falls through to a block that is not next")]
     BadFallThrough,
+    #[error("its delay slots are not arranged, hold another transfer, or name the link of a call")]
+    BadDelay,
     #[error("it reads a result too early")]
     EarlyRead,
     #[error("it writes a register while another write to it is under way")]

@@ -364,7 +364,8 @@ impl<'a> Builder<'a> {
     fn leave(&mut self, node: Node, role: Option<Role>) {
         let Scope { target, ops, .. } = self.scope;
         if let Some(&exit) = self.exits.last() {
-            self.edge(exit, node, Kind::Control, memory_latency(target));
+            let apart = u32::from(memory_latency(target).near) + target.delay_slots(self.op(node));
+            self.edge(exit, node, Kind::Control, Latency::of(apart));
         }
         let is_call = role == Some(Role::Call);
         let is_counted = matches!(role, Some(Role::Loop | Role::RotatingLoop));

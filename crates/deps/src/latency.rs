@@ -49,7 +49,10 @@ pub fn data_latency(
         }
     }
     let class = target.class(consumer);
-    let latency = |crosses: bool| target.issue.latency(producer, class, used_as, crosses) as u16;
+    // A transfer with delay slots is placed where it takes effect, and reads that much earlier.
+    let early = target.issue.classes[class].delay_slots;
+    let latency =
+        |crosses: bool| (target.issue.latency(producer, class, used_as, crosses) + early) as u16;
     Latency { near: latency(false), far: latency(true) }
 }
 

@@ -54,6 +54,13 @@ impl<'a> Table<'a> {
         self.ii.map_or(time, |ii| time % ii) as usize
     }
 
+    /// When `node` takes its slot. In a loop, a transfer with delay slots books the row that it
+    /// will move up to, since no cycle can be added there for free.
+    fn issue_time(&self, node: Node, time: u32) -> u32 {
+        let delay = self.issue.classes[self.requests[node.index()].class].delay_slots;
+        self.ii.map_or(time, |ii| time + (ii - 1) * delay)
+    }
+
     /// The operations that issue together with one at `time`.
     pub fn members(&self, time: u32) -> &[Node] {
         self.rows.get(self.row_of(time)).map_or(&[], |row| &row.members)
@@ -126,7 +133,12 @@ impl<'a> Table<'a> {
             .successors(node)
             .iter()
             .map(|edge| bit(edge.to, &|at| at + ii * u64::from(edge.distance) == time));
-        (after.fold(0, |set, bit| set | bit), before.fold(0, |set, bit| set | bit))
+        // A loop's back edge, its last node, ends the cycle for the slots after its own.
+        let back = self.ii.map(|_| Node::new(self.requests.len() - 1));
+        let all = if back == Some(node) { u32::MAX >> (32 - members.len()) } else { 0 };
+        let last =
+            members.iter().position(|&member| Some(member) == back).map_or(0, |index| 1 << index);
+        (after.fold(all, |set, bit| set | bit), before.fold(last, |set, bit| set | bit))
     }
 
     /// Seats `node` if the resources allow. Latencies are the caller's business.
@@ -145,7 +157,8 @@ impl<'a> Table<'a> {
         {
             return false;
         }
-        let (order, row) = (self.order(node, seat.time), self.row_of(seat.time));
+        let (order, row) =
+            (self.order(node, seat.time), self.row_of(self.issue_time(node, seat.time)));
         if !self.rows[row].wide.add(self.issue, request, seat.cluster, order) {
             return false;
         }
@@ -162,7 +175,8 @@ impl<'a> Table<'a> {
     pub fn snapshot(&self, node: Node) -> Snapshot {
         let seat = self.seat(node).expect("the node is seated");
         let busy = self.issue.classes[self.requests[node.index()].class].busy.len() as u32;
-        let rows = (seat.time..=seat.time + busy).map(|time| self.row_of(time));
+        let issued = self.issue_time(node, seat.time);
+        let rows = (issued..=issued + busy).map(|time| self.row_of(time));
         Snapshot { node, seat, rows: rows.map(|row| (row, self.rows[row].clone())).collect() }
     }
 
@@ -173,7 +187,8 @@ impl<'a> Table<'a> {
 
     pub fn remove(&mut self, node: Node) {
         let Some(seat) = self.seats[node.index()].take() else { return };
-        let (request, row) = (&self.requests[node.index()], self.row_of(seat.time));
+        let (request, row) =
+            (&self.requests[node.index()], self.row_of(self.issue_time(node, seat.time)));
         let Row { wide, members } = &mut self.rows[row];
         let index =
             members.iter().position(|&member| member == node).expect("a seated node is in its row");
@@ -192,8 +207,9 @@ impl<'a> Table<'a> {
 
     /// The final place of a seated operation; with an `ii`, within the kernel.
     pub fn place_of(&self, node: Node) -> Place {
-        let cycle = self.row_of(self.seat(node).expect("every operation is seated").time);
-        let Row { wide, members } = &self.rows[cycle];
+        let time = self.seat(node).expect("every operation is seated").time;
+        let cycle = self.row_of(time);
+        let Row { wide, members } = &self.rows[self.row_of(self.issue_time(node, time))];
         let slot =
             members.iter().position(|&member| member == node).map(|member| wide.slot(member));
         Place { cycle: cycle as u32, format: wide.format(), slot }

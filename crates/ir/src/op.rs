@@ -151,6 +151,9 @@ bitflags::bitflags! {
         const FILL = 1 << 7;
         /// On a guarded instruction: its `i1` results become false when the guard is false.
         const CLEARS = 1 << 8;
+        /// On a transfer with delay slots: it issues that many cycles before the cycle of its place,
+        /// and has its format and slot there.
+        const DELAYED = 1 << 9;
     }
 }
 
@@ -241,7 +244,7 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self.opcode {
             Opcode::Load => self.is_volatile(),
-            Opcode::VaStart => false,
+            Opcode::VaStart | Opcode::Target(_) => false,
             opcode => !opcode.is_computation(),
         }
     }

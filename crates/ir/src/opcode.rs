@@ -126,7 +126,7 @@ pub enum Opcode {
     Return,
     /// Stops the program with a fault.
     Trap,
-    /// An instruction of the target.
+    /// An instruction of the target. In generic code it is a custom operation, which is pure.
     #[strum(disabled)]
     Target(InstrId),
 }
@@ -222,7 +222,7 @@ impl Opcode {
 
     /// Whether the operation can run where it is not needed: it has no effect and cannot fault.
     pub fn is_pure(self) -> bool {
-        self.is_computation() && !self.is_division()
+        (self.is_computation() && !self.is_division()) || matches!(self, Target(_))
     }
 
     /// Whether the first two operands can be swapped at type `ty`.

@@ -87,7 +87,8 @@ impl Body {
         liveness: &Liveness,
         block: BlockId,
     ) -> Body {
-        let mut attempts = [true, false].into_iter();
+        let is_limited = has_limits(function, target, &function.blocks[block].ops);
+        let mut attempts = [true, false].into_iter().skip(is_limited.into());
         let body = attempts.find_map(|absorb| rename(function, target, liveness, block, absorb));
         body.expect("without absorbed copies each instance has one first value")
     }
@@ -118,6 +119,23 @@ impl Body {
     pub fn back_edge(&self) -> usize {
         self.ops.len() - 1
     }
+}
+
+/// Whether some value of `ops` can have only some registers of its file. Then copies may stand
+/// between two such limits, and only the global allocator can choose registers.
+pub fn has_limits(function: &Function, target: &Target, ops: &[Op]) -> bool {
+    ops.iter().filter_map(|op| Some((op, target.instr(op)?))).any(|(op, instr)| {
+        let values = op.results.iter().map(|&result| Some(result));
+        let mut named = instr
+            .results
+            .iter()
+            .zip(values)
+            .chain(instr.args.iter().zip(op.args.iter().map(|arg| arg.value())));
+        named.any(|(spec, value)| {
+            value.is_some_and(|value| function.values[value].reg.is_none())
+                && target.limit(spec).is_some()
+        })
+    })
 }
 
 /// For each operation and result, what the write does; `None` for a value that stays in place.

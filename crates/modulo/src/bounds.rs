@@ -27,7 +27,8 @@ pub fn resource_bound(issue: &Issue, requests: &[Request]) -> (u32, Bottleneck) 
     let by_ports = (0..issue.port_names.len()).map(|port| port_bound(issue, requests, port));
     let busiest = requests
         .iter()
-        .map(|request| issue.classes[request.class].busy.len() as u32 + 1)
+        .map(|request| &issue.classes[request.class])
+        .map(|class| class.busy.len() as u32 + class.delay_slots + 1)
         .max()
         .unwrap_or(1);
     let (bound, demand, what) = by_ports

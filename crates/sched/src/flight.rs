@@ -74,6 +74,7 @@ pub fn launch(
     frequency: f32,
     flights: &mut Vec<Flight>,
 ) {
+    let early = i64::from(target.issue.most_delay_slots);
     for op in wide {
         let issued = cycle_of(op);
         let is_replaced = |flight: &Flight| {
@@ -82,7 +83,7 @@ pub fn launch(
                 && target.role(op) != Some(Role::Check)
         };
         flights.retain(|flight| {
-            !flight.has_landed(target, issued)
+            !flight.has_landed(target, issued - early)
                 && !is_replaced(flight)
                 && target.role(op) != Some(Role::Call)
         });
@@ -215,6 +216,8 @@ fn rotated(function: &Function, target: &Target, last_pass: &[Flight], ii: i64) 
             flights.push(*flight);
             continue;
         };
+        // Even under a name that nothing uses, such a result must land before a call or return.
+        flights.extend((!target.issue.classes[flight.class].interlocked).then_some(*flight));
         let names = ring.registers[index..].iter().step_by(ring.step as usize).skip(1);
         let passes = (0..)
             .map(|back| Flight { issued: flight.issued - back * ii, ..*flight })

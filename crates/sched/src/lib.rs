@@ -4,6 +4,7 @@
 //! carried into its target, so no block has to drain. [`pad`] settles what that leaves open.
 
 mod block;
+mod delay;
 mod fit;
 mod flight;
 mod list;
@@ -13,6 +14,7 @@ mod pressure;
 mod speculate;
 
 pub use block::Problem;
+pub use delay::fill_delay_slots;
 pub use fit::fit;
 pub use list::ListScheduler;
 pub use motion::move_code;

@@ -10,6 +10,7 @@ mod counted;
 mod cover;
 mod leave_ssa;
 mod legalise;
+mod limits;
 mod tidy;
 
 pub use control::lower_control;
@@ -46,7 +47,7 @@ fn unsupported(what: impl Into<String>, line: u32) -> Unsupported {
 /// Selects instructions for a function in SSA form that has no switches, and leaves SSA.
 pub fn select(function: &mut Function, target: &Target, options: Options<'_>) -> Result<()> {
     vliw_cfg::remove_unreachable(function);
-    legalise::unguard_transfers(function);
+    legalise::unguard(function, target);
     vliw_loops::ensure_preheaders(function);
     let stubs = leave_ssa::split_rare_exits(function);
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
@@ -58,6 +59,7 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     leave_ssa::leave_ssa(function, target, &stubs)?;
     pass_faults_on(function, target);
     chains::merge_chains(function);
+    limits::meet_limits(function, target)?;
     function.properties = Properties::WIDENED | Properties::SELECTED;
     Ok(())
 }

@@ -50,7 +50,16 @@ impl Target {
         operand: Operand,
     ) -> Option<Operand> {
         if let Operand::Value(value) = operand {
-            return (function.values[value].file == spec.file).then_some(operand);
+            let data = function.values[value];
+            // Only selection can copy a value to a register that suits; an address is made for its use.
+            let suits = match (spec.among, data.reg) {
+                (None, _) => true,
+                (Some(among), Some(reg)) => among.contains(reg),
+                (Some(_), None) => {
+                    spec.used_as == crate::Use::Address || self.limit(spec).is_none()
+                }
+            };
+            return (data.file == spec.file && suits).then_some(operand);
         }
         let constant = || {
             let reg = self.files[spec.file?].constant_register(spec.ty, operand.bits()?)?;
@@ -73,7 +82,12 @@ impl Target {
         self.rooted_at(opcode).iter().find_map(|&id| {
             let instr = &self.instrs[id];
             let Some(Expr::Op { ty: own, args: exprs, .. }) = instr.pattern() else { return None };
-            if *own != ty || instr.results[0].file != file || self.is_special(instr) {
+            let among = instr.results.first()?.among;
+            let reg = function.values[result].reg;
+            let suits = among.is_none_or(|among| {
+                reg.map_or(self.limit(&instr.results[0]).is_none(), |reg| among.contains(reg))
+            });
+            if *own != ty || instr.results[0].file != file || !suits || self.is_special(instr) {
                 return None;
             }
             let mut orders = [args, &swapped].into_iter().take(orders);
@@ -85,8 +99,10 @@ impl Target {
     }
 
     fn is_special(&self, instr: &Instr) -> bool {
+        let mut others = instr.results.iter().skip(1);
         !instr.selectable
             || instr.junk_above
+            || others.any(|spec| self.limit(spec).is_some())
             || instr.results.iter().any(|spec| spec.tied.is_some())
     }
 
@@ -258,7 +274,8 @@ impl Target {
         self.rooted_at(opcode).iter().find_map(|&id| {
             let instr = &self.instrs[id];
             let Some(Expr::Op { ty, args, .. }) = instr.pattern() else { return None };
-            let wrong_file = result.is_some() && instr.results[0].file != Some(file);
+            let wrong_file = result.is_some()
+                && (instr.results[0].file != Some(file) || self.limit(&instr.results[0]).is_some());
             if ty.bits() != self.files[file].widest.bits() || wrong_file || self.is_special(instr) {
                 return None;
             }
@@ -306,6 +323,22 @@ impl Target {
     ) -> Option<Op> {
         let one = Operand::int(self.word, 1);
         self.single(function, (Opcode::Eq, self.word), predicate, &[word.into(), one])
+    }
+
+    /// `result = source` within one file. A predicate that no instruction copies goes through a word.
+    pub fn copy_anyhow(
+        &self,
+        function: &mut Function,
+        result: Value,
+        source: Value,
+    ) -> Option<Ops> {
+        if let Some(op) = self.copy(function, result, source.into()) {
+            return Some(smallvec![op]);
+        }
+        let word = function.new_value_in(self.word, self.general());
+        let mut ops = self.predicate_to_word(function, word, source)?;
+        ops.push(self.word_to_predicate(function, result, word)?);
+        Some(ops)
     }
 
     /// `v = check(v, label)` for the speculative load `load`, whose operands follow as unnamed ones

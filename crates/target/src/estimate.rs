@@ -39,6 +39,9 @@ impl Target {
     }
 
     pub fn estimate(&self, opcode: Opcode, ty: Type) -> Estimate {
+        if let Opcode::Target(id) = opcode {
+            return self.estimate_instr(&self.instrs[id], ty);
+        }
         let relation =
             |opcode: Opcode| if opcode.is_int_compare() { Opcode::Eq } else { Opcode::FOeq };
         let opcode = if opcode.is_compare() { relation(opcode) } else { opcode };
@@ -51,7 +54,19 @@ impl Target {
         }
         let expansion =
             self.expansions.iter().find(|known| (known.opcode, known.ty) == (opcode, ty));
-        let (part, count, depth) = match (opcode, expansion) {
+        // The estimates below are in terms of these, so their own must not be.
+        let is_basic = matches!(opcode, Opcode::Add | Opcode::FAdd);
+        let (part, count, depth) = match (opcode, expansion.filter(|_| !is_basic)) {
+            (Opcode::Add | Opcode::Sub | Opcode::And | Opcode::Or | Opcode::Xor, _)
+                if ty.bits() > self.word.bits() =>
+            {
+                let carries = matches!(opcode, Opcode::Add | Opcode::Sub);
+                (
+                    self.estimate(opcode, self.word),
+                    if carries { 5 } else { 2 },
+                    if carries { 4 } else { 1 },
+                )
+            }
             (_, Some(expansion)) => {
                 let count = expansion.with.statements.len() as u32;
                 (self.estimate(Opcode::FAdd, Type::F64), count, count.min(9))
@@ -124,7 +139,8 @@ impl Target {
     /// Cycles from an integer compare to the first operation past the branch that it decides.
     pub fn branch_cost(&self) -> u32 {
         let class = self.fastest_transfer(Role::Jump).map(|id| self.instrs[id].class);
-        let penalty = class.map_or(0, |class| self.issue.classes[class].taken_penalty);
+        let lost = |class: &crate::Class| class.taken_penalty + class.delay_slots;
+        let penalty = class.map_or(0, |class| lost(&self.issue.classes[class]));
         self.compare_latency(class) + 1 + penalty
     }
 

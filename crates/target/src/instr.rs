@@ -163,6 +163,10 @@ pub struct Instr {
     pub may_fault: bool,
     /// False if it has an operand that its meaning ignores, so only an expansion can name it.
     pub selectable: bool,
+    /// The external function whose calls become this instruction.
+    pub function: Option<String>,
+    /// Where the description has it.
+    pub(crate) near: crate::text::Text,
 }
 
 impl Instr {
@@ -198,6 +202,16 @@ impl Instr {
         }
     }
 
+    /// For a load that sign-extends to a word: the load itself.
+    pub fn signed_load(&self) -> Option<&Expr> {
+        match self.pattern()? {
+            Expr::Op { opcode: Opcode::Sext, from, args, .. } => args.first().filter(
+                |load| matches!(load, Expr::Op { opcode: Opcode::Load, ty, .. } if ty == from),
+            ),
+            _ => None,
+        }
+    }
+
     /// Whether its second result is the negation of its first.
     pub fn has_complement(&self) -> bool {
         let second = self.program().and_then(|program| program.statements.get(1));
@@ -213,4 +227,7 @@ pub struct Expansion {
     pub ty: Type,
     pub from: Type,
     pub with: Program,
+    /// Where the description has it.
+    pub file: String,
+    pub line: u32,
 }

@@ -39,6 +39,14 @@ pub struct Class {
     /// Whether the hardware waits for its results.
     pub interlocked: bool,
     pub taken_penalty: u32,
+    pub delay_slots: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FilePort {
+    pub file: vliw_ir::FileId,
+    pub writes: bool,
+    pub port: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +102,10 @@ pub struct Issue {
     /// A literal takes `literal_ports` for each `literal_bits` of its size.
     pub literal_bits: u32,
     pub literal_ports: Ports,
+    /// The most delay slots that any transfer has.
+    pub most_delay_slots: u32,
+    /// The ports that count the reads and the writes of a file, for each file that has a limit.
+    pub(crate) file_ports: Vec<FilePort>,
     pub conflicts: Vec<[(ClassId, UnitId); 2]>,
     pub(crate) latencies: Vec<u8>,
 }

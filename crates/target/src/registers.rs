@@ -221,13 +221,4 @@ impl Convention {
         let beyond = i64::from(slot) - self.arguments.len() as i64;
         i64::from(self.stack_arguments_at) + beyond * i64::from(word.bytes())
     }
-
-    /// The registers of results of the given types, as the caller or the callee names them.
-    pub fn result_registers(&self, types: &[Type], in_caller: bool) -> Option<Vec<Reg>> {
-        let mut ints = if in_caller { &self.results_received } else { &self.results }.iter();
-        let mut floats = self.float_results.iter();
-        let separate = !self.float_results.is_empty();
-        let next = |ty: &Type| if ty.is_float() && separate { floats.next() } else { ints.next() };
-        types.iter().map(next).map(Option::<&Reg>::copied).collect()
-    }
 }

@@ -84,6 +84,9 @@ pub struct File {
     #[serde(default)]
     pub stacked: bool,
     pub rotation: Option<Rotation>,
+    /// How many operands one cycle can read from the file, and how many results it can send there.
+    pub read_ports: Option<u8>,
+    pub write_ports: Option<u8>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -191,6 +194,9 @@ pub struct Guards {
     pub syntax: Text,
     /// The spelling of a guard that wants its predicate false, if the machine has that.
     pub negated: Option<Text>,
+    /// Whether jumps alone take a guard.
+    #[serde(default)]
+    pub only_branches: bool,
     /// What a guard takes from its wide instruction.
     #[serde(default)]
     pub ports: Map<u8>,
@@ -308,6 +314,9 @@ pub struct Class {
     /// Cycles lost when such a branch is taken.
     #[serde(default)]
     pub taken_penalty: u8,
+    /// Wide instructions after such a jump, call or return that run before control moves.
+    #[serde(default)]
+    pub delay_slots: u8,
 }
 
 /// Which slot of its wide instruction an operation must have.
@@ -368,6 +377,8 @@ pub struct Instruction {
     /// Whether the bits of the register above the result's type are arbitrary instead of zero.
     #[serde(default)]
     pub junk_above: bool,
+    /// An external function whose calls become this instruction.
+    pub function: Option<Text>,
     /// One instruction for each row, whose words replace `$1`, `$2`...
     #[serde(default)]
     pub each: Vec<Text>,

@@ -1,19 +1,16 @@
 //! The compiled description, and the questions that passes ask of it.
 
-use crate::schema::{Description, Guards, Speculation, Syntax};
+use crate::schema::{Guards, Speculation, Syntax};
 use crate::{
     ClassId, Convention, Expansion, File, Instr, Issue, OperandSpec, RegSet, Register, Request,
     Role, Use, Window,
 };
-use ron::extensions::Extensions;
+
 use rustc_hash::FxHashMap;
 use vliw_ir::{
     EntityRef, FileId, Frame, FrameNumber, Function, InstrId, MachineNames, Op, Opcode, Operand,
-    PrimaryMap, Reg, SourceError, Type, Value,
+    PrimaryMap, Reg, Type, Value,
 };
-
-/// The longest description that is read, in bytes.
-pub const LONGEST_DESCRIPTION: usize = 1 << 20;
 
 /// Part of a register that holds a number plus `bias`.
 #[derive(Clone, Copy, Debug)]
@@ -91,19 +88,6 @@ pub struct Target {
 }
 
 impl Target {
-    /// Reads and validates the text of a description; `file` names it in errors.
-    pub fn parse(source: &str, file: &str) -> Result<Target, SourceError> {
-        if source.len() > LONGEST_DESCRIPTION {
-            return Err(SourceError::new(file, 1, "a description may be 1 MiB long at most"));
-        }
-        let source = source.trim_start_matches('\u{feff}');
-        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        let description: Description = options.from_str(source).map_err(|error| {
-            SourceError::new(file, error.span.end.line as u32, error.code.to_string())
-        })?;
-        crate::compile::compile(description).map_err(|mistake| mistake.locate(file, source))
-    }
-
     /// The file in which a value of type `ty` lives unless an instruction wants it elsewhere.
     pub fn home(&self, ty: Type) -> Option<FileId> {
         crate::compile::home(&self.files, ty)
@@ -208,6 +192,17 @@ impl Target {
         if op.guard.is_some() && !self.role(op).is_some_and(Role::transfers_control) {
             ports.iter_mut().zip(issue.guard_ports).for_each(|(port, more)| *port += more);
         }
+        for (limit, instr) in
+            issue.file_ports.iter().flat_map(|limit| Some(limit).zip(self.instr(op)))
+        {
+            let in_file = |spec: &OperandSpec| spec.file == Some(limit.file);
+            let read = instr.args.iter().zip(&op.args).filter(|(_, arg)| arg.value().is_some());
+            let count = match limit.writes {
+                true => instr.results.iter().filter(|spec| in_file(spec)).count(),
+                false => read.filter(|(spec, _)| in_file(spec)).count(),
+            };
+            ports[limit.port] = count.min(u8::MAX.into()) as u8;
+        }
         let specs = self.instr(op).into_iter().flat_map(|instr| &instr.args);
         let literals = specs.zip(&op.args).filter(|(spec, arg)| spec.is_literal(**arg));
         let sized = |(_, &arg): (_, &Operand)| (arg, self.literal_size(arg));
@@ -271,8 +266,36 @@ impl Target {
         }
     }
 
+    /// Whether operations other than jumps take guards.
     pub fn has_guards(&self) -> bool {
-        self.guards.is_some()
+        self.guards.as_ref().is_some_and(|guards| !guards.only_branches)
+    }
+
+    /// How many wide instructions run between the issue of `op` and its transfer of control.
+    pub fn delay_slots(&self, op: &Op) -> u32 {
+        self.issue.classes[self.class(op)].delay_slots
+    }
+
+    /// The registers that an operand may be, if it accepts fewer than the allocator hands out or
+    /// lies in a file that the allocator never sees.
+    pub fn limit(&self, spec: &OperandSpec) -> Option<RegSet> {
+        let file = &self.files[spec.file?];
+        if file.holds.is_empty() {
+            return Some(spec.among.unwrap_or_else(|| file.registers.iter().copied().collect()));
+        }
+        spec.among.filter(|&among| !(file.allocatable - among).is_empty())
+    }
+
+    /// The file in which the value of an operand lives on its way to or from a special register.
+    pub fn value_file(&self, spec: &OperandSpec) -> Option<FileId> {
+        spec.file.and_then(|file| {
+            if self.files[file].holds.is_empty() { self.home(spec.ty) } else { Some(file) }
+        })
+    }
+
+    /// The instruction that calls of the external function `name` become.
+    pub fn bound_to(&self, name: &str) -> Option<InstrId> {
+        self.instrs.keys().find(|&id| self.instrs[id].function.as_deref() == Some(name))
     }
 
     /// Whether a guard may ask for its predicate to be false.

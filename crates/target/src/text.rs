@@ -27,6 +27,22 @@ impl Text {
         Text { text: text.to_owned(), address: 0 }
     }
 
+    /// Another string that stands where this one does.
+    pub fn reworded(&self, text: String) -> Text {
+        Text { text, address: self.address }
+    }
+
+    /// Its line in `source`, which it was read from.
+    pub(crate) fn line_in(&self, source: &str) -> u32 {
+        let offset = self.address.wrapping_sub(source.as_ptr() as usize);
+        if offset < source.len() {
+            return SourceError::at("", source, offset, "").line;
+        }
+        let wanted = self.lines().next().unwrap_or_default();
+        let has_it = |line: &str| !line.trim_start().starts_with("//") && line.contains(wanted);
+        source.lines().position(has_it).map_or(1, |index| index as u32 + 1)
+    }
+
     pub fn mistake(&self, message: impl Into<String>) -> Mistake {
         Mistake { near: self.clone(), message: message.into() }
     }
@@ -38,9 +54,7 @@ impl Text {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Mistake {
-        let nearest = known.into_iter().min_by_key(|known| strsim::levenshtein(name, known));
-        let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
-        self.mistake(format!("there is no {kind} `{name}`{}", hint.unwrap_or_default()))
+        self.mistake(format!("there is no {kind} `{name}`{}", suggestion(name, known)))
     }
 
     /// This text with `$1`, `$2`... replaced by the words of `row`, where `_` stands for nothing.
@@ -82,11 +96,14 @@ pub fn split_number(name: &str) -> (&str, Option<u32>) {
 
 impl Mistake {
     pub fn locate(self, file: &str, source: &str) -> SourceError {
-        let offset = self.near.address.wrapping_sub(source.as_ptr() as usize);
-        let searched = || source.find(self.near.lines().next().unwrap_or_default()).unwrap_or(0);
-        let offset = if offset < source.len() { offset } else { searched() };
-        SourceError::at(file, source, offset, self.message)
+        SourceError::new(file, self.near.line_in(source), self.message)
     }
+}
+
+/// The end of a message that proposes the nearest of `known` for `name`, if there is any.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let nearest = known.into_iter().min_by_key(|known| strsim::levenshtein(name, known));
+    nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default()
 }
 
 impl Deref for Text {

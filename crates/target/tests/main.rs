@@ -1,3 +1,5 @@
+mod descriptions;
+
 use vliw_ir::{MachineNames, Opcode, Operand, Type};
 use vliw_target::{ClassId, Request, Target, Use, Wide};
 

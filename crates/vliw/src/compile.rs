@@ -72,6 +72,7 @@ pub fn compile<'a>(
     if let Some(profile) = options.profile.as_ref().filter(|_| first == 0) {
         profile.apply(&mut source)?;
     }
+    crate::custom::bind(&mut source, target)?;
     if first == 0 {
         vliw_ir::link_runtime(&mut source, &[]);
     }

@@ -10,7 +10,7 @@ use vliw_target::Target;
 /// The longest program file that is read, in bytes.
 const LONGEST_FILE: u64 = 256 << 20;
 
-fn read(path: &Path) -> Result<String, Error> {
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
     let failed = |cause| Error::Read { path: path.display().to_string(), cause };
     if std::fs::metadata(path).map_err(failed)?.len() > LONGEST_FILE {
         return Err(failed(std::io::Error::other(format!(
@@ -19,35 +19,6 @@ fn read(path: &Path) -> Result<String, Error> {
         ))));
     }
     Ok(String::from_utf8_lossy(&std::fs::read(path).map_err(failed)?).into_owned())
-}
-
-/// A built-in machine by name, or the description in a RON file.
-pub fn load_target(name: &str) -> Result<Target, Error> {
-    let suffix = if vliw_targets::source(name).is_some() { ".ron" } else { "" };
-    Ok(Target::parse(&description(name)?, &format!("{name}{suffix}"))?)
-}
-
-/// As [`load_target`], with fields overridden by `PATH=VALUE` settings.
-pub fn load_target_with(name: &str, settings: &[String]) -> Result<Target, Error> {
-    match settings.first() {
-        Some(setting) => Err(Error::Usage(format!("`{setting}` names no option"))),
-        None => load_target(name),
-    }
-}
-
-/// The text that defines a machine.
-pub(crate) fn description(name: &str) -> Result<String, Error> {
-    if let Some(source) = vliw_targets::source(name) {
-        return Ok(source.into());
-    }
-    if !name.contains(['.', '/', '\\']) && !Path::new(name).exists() {
-        let known: Vec<&str> = vliw_targets::BUILT_IN.iter().map(|entry| entry.0).collect();
-        return Err(Error::Usage(format!(
-            "`{name}` is neither a file nor a built-in machine ({})",
-            known.join(", ")
-        )));
-    }
-    read(Path::new(name))
 }
 
 fn checked(module: Module, file: &str, target: &Target) -> Result<Module, Error> {

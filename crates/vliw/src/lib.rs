@@ -24,9 +24,12 @@
 
 mod compare;
 mod compile;
+mod conformance;
+mod custom;
 mod error;
 mod input;
 mod job;
+mod machines;
 mod options;
 mod passes;
 mod profile;
@@ -35,8 +38,10 @@ mod views;
 
 pub use compare::{Experiment, Program, parse_axis};
 pub use compile::{Compiled, compile};
+pub use conformance::{Conformance, check_target};
 pub use error::Error;
-pub use input::{load, load_target, load_target_with, parse};
+pub use input::{load, parse};
+pub use machines::{load_target, load_target_with, new_description};
 pub use options::{Options, Order};
 pub use passes::{PASSES, Pass};
 pub use profile::Profile;

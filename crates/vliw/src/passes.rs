@@ -41,5 +41,6 @@ pub static PASSES: &[Pass] = &[
     pass("allocate", "assigns registers and finishes the frame", ALWAYS, |job| job.allocate()),
     pass("reschedule", "packs what has no schedule yet", ALWAYS, |job| job.reschedule()),
     pass("pad", "adds the idle cycles that latencies across blocks need", ALWAYS, |job| job.apply(vliw_sched::pad)),
+    pass("delay", "moves transfers up, past their delay slots", ALWAYS, |job| job.apply(vliw_sched::fill_delay_slots)),
     pass("check", "proves the result legal, and equal to the selected code", |options| options.check, |job| job.check()),
 ];

@@ -1,5 +1,6 @@
 //! Runs compiled code on the simulator and holds it against the interpreter.
 
+use crate::custom::spelled_out;
 use crate::{Compiled, Error, Options, PASSES, compile};
 use vliw_emit::Image;
 use vliw_ir::{Module, Properties};
@@ -32,7 +33,7 @@ impl Compiled<'_> {
         if is_selected(&self.source) {
             return Ok(simulate()?);
         }
-        let expected = vliw_sim::interpret(&self.source, run)?;
+        let expected = vliw_sim::interpret(&spelled_out(&self.source, self.target), run)?;
         let expected = (expected.result, expected.stdout);
         match simulate() {
             Ok(done) if (done.result, &done.stdout) == (expected.0, &expected.1) => Ok(done),
@@ -48,9 +49,8 @@ impl Compiled<'_> {
 
     fn observe(&self, run: &RunOptions, machine: &MachineOptions) -> Result<Observed, Error> {
         if !is_selected(&self.module) {
-            return Ok(
-                vliw_sim::interpret(&self.module, run).map(|done| (done.result, done.stdout))?
-            );
+            return Ok(vliw_sim::interpret(&spelled_out(&self.module, self.target), run)
+                .map(|done| (done.result, done.stdout))?);
         }
         Ok(vliw_sim::simulate(&self.image()?, self.target, run, machine)
             .map(|done| (done.result, done.stdout))?)
@@ -58,6 +58,9 @@ impl Compiled<'_> {
 
     /// Runs the program after each pass in turn, to name the first that changed what it does.
     fn blame(&self, expected: &Observed, run: &RunOptions, machine: &MachineOptions) -> Error {
+        if let Err(mistake) = self.target.test_expansions() {
+            return mistake.into();
+        }
         let first = self
             .options
             .start_after

@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 use crate::compare::Compare;
+use crate::target::TargetCommand;
 use crate::views::{Explain, Graph};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -29,30 +30,11 @@ pub enum Command {
     Explain(Explain),
     /// Write one of the back end's graphs for Graphviz
     Graph(Graph),
-    /// List, show and check machine descriptions
+    /// List, show, check and start machine descriptions
     #[command(subcommand)]
     Target(TargetCommand),
     /// Print a script that completes this command's arguments in a shell
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Subcommand)]
-pub enum TargetCommand {
-    /// List the built-in machines
-    List,
-    /// Show a machine's registers, classes and instructions
-    Show {
-        /// A built-in name or the path of a RON file
-        target: String,
-        /// Print a built-in machine's RON text instead, to copy and change
-        #[arg(long)]
-        source: bool,
-    },
-    /// Validate a description
-    Check {
-        /// A built-in name or the path of a RON file
-        target: String,
-    },
 }
 
 #[derive(Args)]

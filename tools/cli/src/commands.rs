@@ -1,6 +1,6 @@
 //! What each command does, in terms of the library.
 
-use crate::arguments::{Arguments, Build, Command, Compile, Emit, Run, TargetCommand};
+use crate::arguments::{Arguments, Build, Command, Compile, Emit, Run};
 use crate::output;
 use clap::CommandFactory;
 use vliw::ir::Module;
@@ -18,7 +18,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Error> {
             clap_complete::generate(shell, &mut Arguments::command(), "vliw", &mut script);
             output::print(String::from_utf8_lossy(&script))
         }
-        Command::Target(command) => target(&command),
+        Command::Target(command) => crate::target::execute(&command),
     }
 }
 
@@ -90,32 +90,4 @@ fn run(command: &Run) -> Result<(), Error> {
     } else {
         report.to_string()
     })
-}
-
-fn target(command: &TargetCommand) -> Result<(), Error> {
-    match command {
-        TargetCommand::List => {
-            let line = |(name, _): &(&str, &str)| {
-                Ok(format!("{name:<10}{}\n", vliw::load_target(name)?.about))
-            };
-            output::print(
-                vliw::targets::BUILT_IN.iter().map(line).collect::<Result<String, Error>>()?,
-            )
-        }
-        TargetCommand::Show { target, source: true } => output::print(
-            vliw::targets::source(target)
-                .ok_or_else(|| Error::Usage(format!("`{target}` is not a built-in machine")))?,
-        ),
-        TargetCommand::Show { target, source: false } => {
-            output::print(vliw::report::describe_target(&vliw::load_target(target)?))
-        }
-        TargetCommand::Check { target } => {
-            let target = vliw::load_target(target)?;
-            output::print(format!(
-                "{}: valid, with {} instructions\n",
-                target.name,
-                target.instrs.len()
-            ))
-        }
-    }
 }

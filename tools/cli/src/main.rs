@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod compare;
 mod output;
+mod target;
 mod views;
 
 use arguments::Arguments;

@@ -56,7 +56,7 @@ struct Figures {
 pub fn run(args: &Args) -> Result<()> {
     let programs: Vec<Kernel> =
         kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect();
-    let machines = crate::build::machines(args.target.as_deref());
+    let machines = crate::build::wide_machines(args.target.as_deref());
     let (option, values) = args.topic.choices();
     let mut rows = Vec::new();
     for machine in machines {

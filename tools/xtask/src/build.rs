@@ -14,6 +14,13 @@ pub fn machines(chosen: Option<&str>) -> Vec<&str> {
     chosen.map_or_else(built_in, |name| vec![name])
 }
 
+/// Likewise, without the built-in machines that cannot take LLVM IR with 64-bit pointers.
+pub fn wide_machines(chosen: Option<&str>) -> Vec<&str> {
+    let is_wide =
+        |name: &&str| vliw::load_target(name).is_ok_and(|target| target.word.bits() == 64);
+    machines(chosen).into_iter().filter(|name| chosen.is_some() || is_wide(name)).collect()
+}
+
 pub struct Build<'a> {
     pub compiled: Compiled<'a>,
     pub image: Image,

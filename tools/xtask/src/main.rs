@@ -6,6 +6,7 @@ mod build;
 mod corpus;
 mod docs;
 mod loops;
+mod machines;
 mod mutate;
 mod oracle;
 mod package;
@@ -44,6 +45,8 @@ enum Task {
     Docs(docs::Args),
     /// Installs the last commit from a path, a Git URL and packed crates, and tries each binary
     Package,
+    /// Runs the kernels on random machines
+    Machines(machines::Args),
     /// Damages correct output, and counts the mutants that the checker rejects
     Mutate(mutate::Args),
 }
@@ -61,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::PhaseOrder(args) => phase_order::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Package => package::run(),
+        Task::Machines(args) => machines::run(&args),
         Task::Mutate(args) => mutate::run(&args),
     }
 }

@@ -130,7 +130,7 @@ impl Stopwatch {
             let command = self.vliw("compile", ours, machine, &["--jobs", "1"]);
             Ok((machine, self.time(work, machine, command, Some(llc))?))
         };
-        crate::build::machines(None).into_iter().map(time).collect()
+        crate::build::wide_machines(None).into_iter().map(time).collect()
     }
 
     fn library(&mut self, program: &Program) -> Result<()> {

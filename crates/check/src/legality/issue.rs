@@ -23,26 +23,38 @@ struct Booking {
 /// `next` follows `block` in the layout.
 pub(super) fn check(code: Code<'_>, block: BlockId, next: Option<BlockId>) -> Verdict {
     let ops = &code.function.blocks[block].ops;
-    let mut booking = Booking::default();
-    // Ports that earlier operations still hold, and in which cycle.
-    let mut busy: Vec<(u32, Ports)> = Vec::new();
+    let mut issued = Vec::with_capacity(ops.len());
     for (index, op) in ops.iter().enumerate() {
         let (site, now) = (Site { block, index }, cycle(op));
         let before = index.checked_sub(1).map(|index| cycle(&ops[index]));
         site.ensure(before <= Some(now), Cause::BadPlace)?;
-        let Some((place, slot)) = op.place.and_then(|place| Some((place, place.slot?))) else {
+        if let Some((place, slot)) = op.place.and_then(|place| Some((place, place.slot?))) {
+            issued.extend(
+                code.lead(op).map(|lead| (now.saturating_sub(lead), index, place.format, slot)),
+            );
+        } else {
             let falls = op.opcode == Opcode::Jump && op.guard.is_none() && index + 1 == ops.len();
             site.ensure(falls && before < Some(now), Cause::BadPlace)?;
-            let is_next = Some(op.edges[0].block) == next;
-            return site.ensure(is_next || !code.finished, Cause::BadFallThrough);
-        };
-        if before != Some(now) {
+            site.ensure(Some(op.edges[0].block) == next || !code.finished, Cause::BadFallThrough)?;
+        }
+    }
+    issued.sort_unstable();
+    book(code, block, &issued)
+}
+
+/// `issued` has the cycle of issue, the index, the format and the slot of each operation, in order.
+fn book(code: Code<'_>, block: BlockId, issued: &[(u32, usize, u16, u8)]) -> Verdict {
+    let (mut booking, mut before) = (Booking::default(), None);
+    // Ports that earlier operations still hold, and in which cycle.
+    let mut busy: Vec<(u32, Ports)> = Vec::new();
+    for &(now, index, format, slot) in issued {
+        let (site, op) = (Site { block, index }, &code.function.blocks[block].ops[index]);
+        if before.replace(now) != Some(now) {
             booking = Booking::default();
             busy.retain(|held| held.0 >= now);
             busy.iter().filter(|held| held.0 == now).for_each(|held| booking.take(&held.1, 1));
         }
-        let class =
-            booking.seat(code, op, place.format, slot).map_err(|cause| site.blame(cause))?;
+        let class = booking.seat(code, op, format, slot).map_err(|cause| site.blame(cause))?;
         site.ensure(booking.supply(code, op), Cause::Overbooked)?;
         site.ensure(booking.suits_roles(code.target.role(op)), Cause::Conflict)?;
         busy.extend((now + 1..).zip(code.target.issue.classes[class].busy.iter().copied()));

@@ -62,7 +62,7 @@ impl Tracker<'_> {
         for (index, op) in ops.iter().enumerate().skip(start) {
             let (site, age) =
                 (Site { block: flight.block, index }, i64::from(cycle(op)) - flight.issued);
-            if age >= longest {
+            if age >= longest + i64::from(target.issue.most_delay_slots) {
                 break;
             }
             if let Some((cause, guarded)) = self.hazard(flight, op, age) {
@@ -95,8 +95,9 @@ impl Tracker<'_> {
         let (code, target, from) = (self.code, self.code.target, self.write.class);
         let (issue, crosses) = (&target.issue, target.issue.crosses(self.unit, unit(code, op)?));
         let is_ours = |value| code.function.values[value].reg == Some(flight.reg);
+        let early = i64::from(code.lead(op).unwrap_or(0));
         let is_late =
-            |used_as| age < issue.latency(from, target.class(op), used_as, crosses).into();
+            |used_as| age - early < issue.latency(from, target.class(op), used_as, crosses).into();
         let landing = i64::from(issue.classes[from].latency);
         if matches!(target.role(op), Some(Role::Call | Role::Return))
             && age + self.cost(op) < landing

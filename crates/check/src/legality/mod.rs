@@ -3,6 +3,7 @@
 //! Two operations that would clash if both acted are not an error here. They are returned as
 //! [`Rivals`], and the equivalence proof, which knows the guards, shows that they never both act.
 
+mod delay;
 mod hazards;
 mod issue;
 mod latency;
@@ -52,6 +53,7 @@ pub fn check(function: &Function, target: &Target, finished: bool) -> Verdict<Ve
     }
     for (position, &block) in function.layout.iter().enumerate() {
         if function.blocks[block].is_scheduled() {
+            delay::check(code, block)?;
             issue::check(code, block, function.layout.get(position + 1).copied())?;
             hazards::check(code, block, &mut rivals)?;
         }

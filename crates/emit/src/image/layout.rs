@@ -1,7 +1,7 @@
 //! Lays a function's blocks out as wide instructions, and decides how idle cycles are spent.
 
 use super::operands::Resolver;
-use super::{Argument, Flaw, Label, Routine, WideInstruction, flaw, frame, recovery};
+use super::{Argument, Flaw, Label, Routine, WideInstruction, delay, flaw, frame, recovery};
 use vliw_ir::{BlockId, EntityRef, Function, Op, Opcode, PrimaryMap, Properties, SecondaryMap};
 use vliw_target::{Role, Target};
 
@@ -76,14 +76,14 @@ struct Layout<'a> {
 
 impl Layout<'_> {
     fn block(&mut self, id: BlockId, next: Option<BlockId>) -> Result<(), Flaw> {
-        let block = &self.function.blocks[id];
+        let (block, slots) = delay::in_issue_order(&self.function.blocks[id], self.target)?;
         let empty = WideInstruction {
             block: id,
             rotating: block.kernel.is_some_and(|kernel| kernel.rotates),
             pipelined: block.pipelined_from.is_some() || block.kernel.is_some(),
             ..WideInstruction::default()
         };
-        let (first, mut cycle) = (self.code.len(), 0);
+        let (mut first, mut cycle) = (self.code.len(), 0);
         let mut groups = block.wide_instructions().peekable();
         while let Some(mut ops) = groups.next() {
             if let Some(place) = ops[0].place {
@@ -91,7 +91,7 @@ impl Layout<'_> {
                 if gap > LONGEST_GAP {
                     return flaw(ops[0].line, format!("over {LONGEST_GAP} idle cycles in a row"));
                 }
-                self.idle(gap, first, &empty);
+                self.wait(cycle..place.cycle, &slots, &mut first, &empty);
                 cycle = place.cycle + 1;
             }
             if groups.peek().is_none() && falls_through(&ops[ops.len() - 1], next) {
@@ -101,8 +101,30 @@ impl Layout<'_> {
                 let wide = self.wide(ops, &empty)?;
                 self.code.push(wide);
             }
+            if cycle > 0 && slots.contains(cycle - 1) {
+                first = self.code.len();
+            }
         }
+        self.wait(cycle..slots.end(), &slots, &mut first, &empty);
         Ok(())
+    }
+
+    /// Spends empty `cycles`. A delay slot takes a nop, and no idle cycles are attached to it.
+    fn wait(
+        &mut self,
+        cycles: std::ops::Range<u32>,
+        slots: &delay::Slots,
+        first: &mut usize,
+        empty: &WideInstruction,
+    ) {
+        for cycle in cycles {
+            if slots.contains(cycle) {
+                self.code.push(empty.clone());
+                *first = self.code.len();
+            } else {
+                self.idle(1, *first, empty);
+            }
+        }
     }
 
     fn wide(&mut self, ops: &[Op], empty: &WideInstruction) -> Result<WideInstruction, Flaw> {

@@ -3,6 +3,7 @@
 //! Selected code that is not yet lowered, scheduled or allocated has an image too, so that it can
 //! be run. Only a [`Routine::finished`] one means anything to an assembler or has a timing.
 
+mod delay;
 mod frame;
 mod layout;
 mod operands;

@@ -56,7 +56,11 @@ impl<'a> Resolver<'a> {
         if args.is_empty() && has_destination {
             return flaw(op.line, "a transfer of control lacks its destination");
         }
-        let slot = op.place.and_then(|place| place.slot);
+        // A transfer has no slot of its own until its delay slots are filled.
+        let waits = role.is_some_and(|role| self.target.with_role(role).is_some())
+            && self.target.delay_slots(op) > 0
+            && !op.flags.contains(vliw_ir::Flags::DELAYED);
+        let slot = op.place.and_then(|place| place.slot).filter(|_| !waits);
         self.all_issued &= slot.is_some() && op.instr().is_some();
         let guard = op.guard.map(|own| Ok((self.storage(own.value, op.line)?, own.negated)));
         let guard = guard.transpose()?;

@@ -85,7 +85,8 @@ impl Verifier<'_> {
         ensure!(op.place.is_some() || !self.claims(Properties::SCHEDULED), "there is no place");
         ensure!(op.otherwise.is_none() || selected, "`otherwise` is only for machine code");
         if op.instr().is_some() {
-            ensure!(selected, "the function is not marked `selected`");
+            let is_custom = op.results.len() == 1 && op.edges.is_empty() && op.access.is_none();
+            ensure!(selected || is_custom, "the function is not marked `selected`");
             return Ok(());
         }
         let (results, edges) = match op.opcode {

@@ -4,7 +4,7 @@
 //! In pass `p`, an operation of stage `s` belongs to iteration `p - s`. Names repeat after
 //! `copies` iterations, so the last copy of the kernel can go on to the first.
 
-use super::{Added, copy, jump, kernel_order, new_block};
+use super::{Added, copy_out, jump, kernel_order, new_block};
 use crate::body::{Exit, Var};
 use crate::plan::{Expansion, Plan};
 use vliw_ir::{BlockId, Function, Kernel, Op, Opcode, Operand, Place, SecondaryMap, Value};
@@ -189,13 +189,19 @@ impl Generator<'_> {
             let source = copies[index].1;
             if copies[..index].iter().any(|earlier| earlier.0 == source) {
                 copies[index].1 = self.function.new_value_like(source);
-                ops.push(copy(self.function, self.target, self.plan, copies[index].1, source));
+                ops.extend(copy_out(
+                    self.function,
+                    self.target,
+                    self.plan,
+                    copies[index].1,
+                    source,
+                ));
             }
         }
         ops.extend(
             copies
                 .into_iter()
-                .map(|(to, from)| copy(self.function, self.target, self.plan, to, from)),
+                .flat_map(|(to, from)| copy_out(self.function, self.target, self.plan, to, from)),
         );
         ops
     }

@@ -61,6 +61,18 @@ fn jump(function: &mut Function, plan: &Plan, to: BlockId) -> Op {
     Op { edges: vec![Edge::new(to, Vec::new())], line: plan.body.closing.line, ..op }
 }
 
+/// A copy out of the loop. It may be of a predicate, which can take several operations.
+fn copy_out(
+    function: &mut Function,
+    target: &Target,
+    plan: &Plan,
+    to: Value,
+    from: Value,
+) -> Vec<Op> {
+    let ops = target.copy_anyhow(function, to, from).expect("the description was validated");
+    ops.into_iter().map(|op| Op { line: plan.body.closing.line, ..op }).collect()
+}
+
 fn copy(function: &mut Function, target: &Target, plan: &Plan, to: Value, from: Value) -> Op {
     let op = target
         .copy(function, to, from.into())

@@ -175,7 +175,7 @@ impl Generator<'_> {
         for &(value, name) in &end.values {
             let name = self.rename(name, plan.schedule.stages());
             if name != value {
-                ops.push(copy(self.function, target, plan, value, name));
+                ops.extend(super::copy_out(self.function, target, plan, value, name));
             }
         }
         ops.extend([self.role(Role::ResetRotation, &[]), jump(self.function, plan, end.to)]);

@@ -31,7 +31,8 @@ pub struct Rotation {
 /// How the hardware can stage this loop, if it can.
 pub(super) fn staging(planner: &Planner<'_>, body: &Body) -> Option<Staging> {
     let (function, target) = (planner.function, planner.target);
-    let (back, ops) = body.ops.split_last()?;
+    let (back, ops) =
+        body.ops.split_last().filter(|_| !crate::body::has_limits(function, target, &body.ops))?;
     let (_, staging) =
         target.loops?.pipelining.filter(|_| target.role(back) == Some(Role::Loop))?;
     let needs_staging =

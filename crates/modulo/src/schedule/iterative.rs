@@ -105,8 +105,8 @@ impl Search<'_, '_> {
 
     /// Unseats the one least urgent operation that makes room, or else as many as it takes.
     fn force(&mut self, node: Node, seat: Seat) -> Option<Seat> {
-        let reach =
-            self.problem.issue.classes[self.problem.requests[node.index()].class].busy.len() as u32;
+        let class = &self.problem.issue.classes[self.problem.requests[node.index()].class];
+        let reach = class.busy.len() as u32 + class.delay_slots;
         let rows = seat.time + self.problem.ii * reach - reach
             ..=seat.time + self.problem.ii * reach + reach;
         let mut rivals: Vec<Node> =

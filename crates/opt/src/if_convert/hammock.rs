@@ -32,7 +32,7 @@ impl Graph<'_> {
         block.ops.iter().all(|op| match op.opcode {
             Opcode::Jump => true,
             _ if !self.has_guards => is_speculable(op) && op.guard.is_none(),
-            opcode => opcode.is_computation() || op.access.is_some(),
+            opcode => opcode.is_computation() || opcode.is_pure() || op.access.is_some(),
         })
     }
 

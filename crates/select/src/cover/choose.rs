@@ -103,7 +103,10 @@ impl Cover<'_> {
     }
 
     fn result_file(&self, choice: &Choice) -> Option<FileId> {
-        self.target.instrs[choice.instr].results.first().and_then(|result| result.file)
+        self.target.instrs[choice.instr]
+            .results
+            .first()
+            .and_then(|result| self.target.value_file(result))
     }
 
     /// Covers a computation, load or store.
@@ -114,7 +117,11 @@ impl Cover<'_> {
             if op.ty == Type::F80 {
                 return Ok(());
             }
-            return Err(unsupported(format!("do `{}.{}`", op.opcode.name(), op.ty), op.line));
+            let what = match self.target.instr(op) {
+                Some(instr) => format!("give `{}` these operands", instr.name),
+                None => format!("do `{}.{}`", op.opcode.name(), op.ty),
+            };
+            return Err(unsupported(what, op.line));
         };
         let moved = |choice: &Choice| {
             let (cost, latency) =
@@ -142,6 +149,36 @@ impl Cover<'_> {
         Ok(())
     }
 
+    /// Covers a load together with the sign extension that alone reads it, if the machine can.
+    pub(super) fn signed_load(&mut self, matcher: &Matcher<'_>, op: &Op) -> Result<bool> {
+        let origin = self.origins[op.result()];
+        let user = matcher.ops.get(origin.last_use as usize).filter(|_| origin.uses == 1);
+        let Some(user) = user.filter(|user| (user.opcode, user.from) == (Opcode::Sext, op.ty))
+        else {
+            return Ok(false);
+        };
+        let mut choices = Vec::new();
+        for &id in self.target.rooted_at(Opcode::Sext) {
+            let instr = &self.target.instrs[id];
+            let is_whole =
+                instr.results[0].ty == self.target.word && instr.selectable && is_plain(instr);
+            if let Some(load) = instr.signed_load().filter(|_| is_whole) {
+                matcher.matches_part(instr, load, &matcher.node(op), |leaves| {
+                    choices.extend(self.priced(id, leaves))
+                });
+            }
+        }
+        let Some(best) = choices.into_iter().min_by(|a, b| a.score.total_cmp(&b.score)) else {
+            return Ok(false);
+        };
+        let guard = op.guard.map(|guard| self.guard(guard));
+        let results = self.emit(&best, guard, |new| {
+            (new.access, new.flags) = (op.access, op.flags & vliw_ir::Flags::SPECULATIVE)
+        })?;
+        self.held[user.result()].push(Held { value: results[0], cost: best.cost });
+        Ok(true)
+    }
+
     /// Appends the chosen instruction, after whatever brings its operands to their registers.
     pub(super) fn emit(
         &mut self,
@@ -155,7 +192,7 @@ impl Cover<'_> {
             op.args.push(self.operand(spec, leaf.operand)?);
         }
         for spec in &instr.results {
-            let file = spec.file.expect("a result is a register");
+            let file = self.target.value_file(spec).expect("a result is a register");
             let is_word = spec.ty != Type::I1 && !self.target.files[file].is_floating();
             op.results.push(
                 self.function.new_value_in(if is_word { self.target.word } else { spec.ty }, file),
@@ -168,7 +205,14 @@ impl Cover<'_> {
     }
 }
 
-/// Whether an instruction does one thing; forms that do two are found by later rewrites.
+/// Whether an instruction does one thing, perhaps with by-products that need not be read. Forms
+/// that do two are found by later rewrites.
 fn is_plain(instr: &Instr) -> bool {
-    instr.program().is_some_and(|program| program.statements.len() == 1 || instr.has_complement())
+    let has_by_products = || {
+        !instr.may_fault
+            && instr.results.iter().all(|spec| spec.tied.is_none() && spec.ty != Type::I1)
+    };
+    instr.program().is_some_and(|program| {
+        program.statements.len() == 1 || instr.has_complement() || has_by_products()
+    })
 }

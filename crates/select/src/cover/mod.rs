@@ -203,6 +203,8 @@ impl Cover<'_> {
                 self.predicate(matcher, op)
             }
             Opcode::Copy => self.fixed_copy(op),
+            Opcode::Load if self.signed_load(matcher, op)? => Ok(()),
+            Opcode::Sext if !self.held[op.result()].is_empty() => Ok(()),
             Opcode::Select => self.select(matcher, op, index),
             _ => self.compute(matcher, op),
         }
@@ -291,7 +293,9 @@ impl Cover<'_> {
         let is_free = target.speculation.as_ref().is_some_and(|own| own.marks_every_operation)
             && target.with_role(Role::Check).is_none();
         let can_defer = target.instr(op).is_some_and(|instr| {
-            !instr.stores && target.issue.classes[instr.class].busy.is_empty()
+            // A form that clears or updates its result means something under a false guard too.
+            let needs_guard = instr.clearing.is_some() || target.ties(op).next().is_some();
+            !instr.stores && !needs_guard && target.issue.classes[instr.class].busy.is_empty()
         });
         let is_late = || {
             op.uses().all(|value| self.ready(value) < self.ready(guard.value))

@@ -46,12 +46,13 @@ impl Cover<'_> {
                 }
             });
         };
+        let file = self.target.value_file(spec);
         if let Some([truth, _]) = self.truths[value] {
             return (spec.ty == Type::I1).then_some((0.0, self.ready(truth.value)));
         }
-        let (held, cost, ready) = self.nearest(value, spec.file?)?;
+        let (held, cost, ready) = self.nearest(value, file?)?;
         if self.is_loop && self.origins[value].block != self.block {
-            return Some((if self.file_of(held.value) == spec.file? { 0.0 } else { 0.1 }, 0));
+            return Some((if self.file_of(held.value) == file? { 0.0 } else { 0.1 }, 0));
         }
         let anyway = self.held[value].first().map_or(0.0, |best| best.cost);
         Some((if leaf.is_owned { cost } else { (cost - anyway).max(0.0) }, ready))
@@ -92,7 +93,9 @@ impl Cover<'_> {
         } else {
             spec.ty
         };
-        Ok(self.register(operand, ty, spec.file.expect("the match was priced"))?.into())
+        Ok(self
+            .register(operand, ty, self.target.value_file(spec).expect("the match was priced"))?
+            .into())
     }
 
     /// A value of `file` that holds a generic operand of type `ty`.
@@ -146,6 +149,13 @@ impl Cover<'_> {
         let bits = constant.bits().map_or(constant, |bits| Operand::int(word, ty.signed(bits)));
         if !target.files[file].is_floating()
             && let Some(op) = target.copy(self.function, result, bits)
+        {
+            return Ok(Some(op));
+        }
+        if fixed.is_none()
+            && ty.is_float()
+            && !target.files[file].holds.contains(&Type::F80)
+            && let Some(op) = target.copy(self.function, result, constant)
         {
             return Ok(Some(op));
         }

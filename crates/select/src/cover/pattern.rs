@@ -75,8 +75,21 @@ impl Matcher<'_> {
     }
 
     /// Calls `found` with each way in which `instr` computes `node`.
-    pub fn matches(&self, instr: &Instr, node: &Node, mut found: impl FnMut(Leaves)) {
-        let Some(Expr::Op { opcode, ty, from, args }) = instr.pattern() else { return };
+    pub fn matches(&self, instr: &Instr, node: &Node, found: impl FnMut(Leaves)) {
+        if let Some(pattern) = instr.pattern() {
+            self.matches_part(instr, pattern, node, found);
+        }
+    }
+
+    /// Likewise for a part of `instr` that names all its operands.
+    pub fn matches_part(
+        &self,
+        instr: &Instr,
+        part: &Expr,
+        node: &Node,
+        mut found: impl FnMut(Leaves),
+    ) {
+        let Expr::Op { opcode, ty, from, args } = part else { return };
         let keeps_low_bits = matches!(node.opcode, Add | Sub | Mul | And | Or | Xor);
         let narrowed = instr.junk_above
             && keeps_low_bits

@@ -10,7 +10,7 @@ use super::choose::Choice;
 use super::pattern::{Matcher, Node, relations};
 use crate::{Result, unsupported};
 use vliw_ir::Opcode::{self, *};
-use vliw_ir::{Flags, Guard, Op, Operand, Type, Value};
+use vliw_ir::{Flags, Guard, InstrId, Op, Operand, Type, Value};
 use vliw_target::expr::Expr;
 
 /// The guards for true and for false.
@@ -66,11 +66,23 @@ impl Cover<'_> {
 
     /// The best instruction for a relation, and whether it computes the negation.
     fn best_compare(&self, matcher: &Matcher<'_>, node: &Node) -> Option<(Choice, bool)> {
+        self.best_compare_in_sense(matcher, node, None)
+    }
+
+    /// Likewise, among those that do or do not compute the negation if `negated` says which.
+    fn best_compare_in_sense(
+        &self,
+        matcher: &Matcher<'_>,
+        node: &Node,
+        negated: Option<bool>,
+    ) -> Option<(Choice, bool)> {
         let mut best: Option<(Choice, bool)> = None;
         for node in
             [node.clone()].into_iter().chain(shifted(node)).chain(self.bit_test(matcher, node))
         {
-            for form in relations(node.opcode) {
+            for form in
+                relations(node.opcode).filter(|form| negated.is_none_or(|own| own == form.negated))
+            {
                 let mut node = Node { opcode: form.opcode, ..node.clone() };
                 node.args.rotate_left(form.swapped.into());
                 self.search(matcher, form.opcode, &node, |choice| {
@@ -103,9 +115,26 @@ impl Cover<'_> {
     ) -> Result<Truths> {
         let lacking = || unsupported(format!("do `{}.{}`", node.opcode.name(), node.ty), self.line);
         let (choice, negated) = self.best_compare(matcher, node).ok_or_else(lacking)?;
+        if guard.is_some()
+            && self.target.instrs[choice.instr].clearing.is_none()
+            && !self.has_logic()
+        {
+            // Logic is then done with guards, which must be defined even where they do not matter.
+            let cleared = self.set(false, None, None)?;
+            let truth = self.emit(&choice, guard, |op| op.otherwise = Some(cleared))?[0];
+            return Ok(flipped(self.with_complement(Guard::when(truth))?, negated));
+        }
         let truths = match self.emit(&choice, guard, |_| {})?[..] {
             [truth, falsity] => [Guard::when(truth), Guard::when(falsity)],
-            [truth, ..] => self.with_complement(Guard::when(truth))?,
+            [truth, ..] => {
+                let opposite = || self.best_compare_in_sense(matcher, node, Some(!negated));
+                match (!self.target.negates_guards()).then(opposite).flatten() {
+                    Some((other, _)) => {
+                        [truth, self.emit(&other, guard, |_| {})?[0]].map(Guard::when)
+                    }
+                    None => self.with_complement(Guard::when(truth))?,
+                }
+            }
             [] => unreachable!("a compare has a result"),
         };
         Ok(flipped(truths, negated))
@@ -166,7 +195,7 @@ impl Cover<'_> {
     }
 
     /// One instruction that combines two predicates, with the negations that they have.
-    fn logic(&mut self, opcode: Opcode, a: Guard, b: Guard) -> Result<Option<Value>> {
+    fn logic_instr(&self, opcode: Opcode, negated: [bool; 2]) -> Option<InstrId> {
         let input = |expr: &Expr, negated: bool| match (expr.negates(), expr) {
             (Some(&Expr::Input(index)), _) if negated => Some(index),
             (_, &Expr::Input(index)) if !negated => Some(index),
@@ -178,14 +207,22 @@ impl Cover<'_> {
             }
             _ => None,
         };
-        let found = self.target.rooted_at(opcode).iter().find_map(|&id| {
+        self.target.rooted_at(opcode).iter().find_map(|&id| {
             let instr = &self.target.instrs[id];
             let Expr::Op { ty: Type::I1, args, .. } = instr.pattern()? else { return None };
-            let is_two_input = (input(&args[0], a.negated)?, input(&args[1], b.negated)?) == (0, 1);
+            let is_two_input =
+                (input(&args[0], negated[0])?, input(&args[1], negated[1])?) == (0, 1);
             (is_two_input && instr.results.len() == 1 && instr.results[0].tied.is_none())
                 .then_some(id)
-        });
-        let Some(id) = found else { return Ok(None) };
+        })
+    }
+
+    fn has_logic(&self) -> bool {
+        (0..4).all(|forms| self.logic_instr(And, [forms & 1 != 0, forms & 2 != 0]).is_some())
+    }
+
+    fn logic(&mut self, opcode: Opcode, a: Guard, b: Guard) -> Result<Option<Value>> {
+        let Some(id) = self.logic_instr(opcode, [a.negated, b.negated]) else { return Ok(None) };
         let (result, mut op) = (self.new_predicate(), self.target.new_op(self.function, id));
         op.args.extend([a.value.into(), b.value.into()]);
         op.results.push(result);

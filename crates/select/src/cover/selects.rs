@@ -62,8 +62,18 @@ impl Cover<'_> {
         node: &mut super::pattern::Node,
     ) -> Option<(super::choose::Choice, Guard)> {
         let truth = self.guard(condition);
-        node.args[1..].rotate_left(truth.negated.into());
-        Some((self.choices(matcher, node).into_iter().next()?, Guard::when(truth.value)))
+        let mut choices = Vec::new();
+        for is_swapped in [false, true].into_iter().take(1 + usize::from(truth.negated)) {
+            node.args[1..].rotate_left(is_swapped.into());
+            // An instruction that makes the comparison itself never sees how the condition is held.
+            self.search(matcher, vliw_ir::Opcode::Select, node, |choice| {
+                let mut leaves = choice.leaves.iter().flatten();
+                let reads = leaves.any(|leaf| leaf.operand == condition.value.into());
+                choices.extend((is_swapped == (reads && truth.negated)).then_some(choice));
+            });
+        }
+        let best = choices.into_iter().min_by(|a, b| a.score.total_cmp(&b.score))?;
+        Some((best, Guard::when(truth.value)))
     }
 
     /// The guard under which one arm is picked. A compare that has the select's guard clears itself.

@@ -3,25 +3,74 @@
 //! From the stack pointer up, a frame holds the callee's area and outgoing arguments, the slots,
 //! then the allocator's spills, and last the homes of a variadic function's register arguments.
 
-use super::Legaliser;
+use super::{Args, Legaliser};
 use crate::{Result, unsupported};
+use smallvec::{SmallVec, smallvec};
 use vliw_ir::{Access, FrameNumber, Function, Op, Opcode, Operand, Reg, Region, Type, Value};
 use vliw_target::{Convention, Location, Role, Target};
 
-/// Returns the offset of each slot, and records how much stack the function uses so far.
-pub fn lay_out_frame(function: &mut Function, target: &Target) -> Vec<u64> {
+/// The most bytes of arguments that a runtime routine takes.
+const ROUTINE_ARGUMENTS: u32 = 24;
+
+pub struct Layout {
+    /// The offset of each slot.
+    pub slots: Vec<u64>,
+    /// The first offset above them.
+    top: u64,
+    /// The offset of the place through which bits cross between files, once that is needed.
+    crossing: Option<u64>,
+}
+
+/// Where a result travels, or one word of a result that takes two.
+#[derive(Clone, Copy)]
+enum Way {
+    Register(Reg),
+    /// In this argument slot, for lack of registers.
+    Stack(u32),
+}
+
+/// The ways of each result, as the caller or the callee names them, and the first slot left over.
+fn result_ways(target: &Target, types: &[Type], in_caller: bool) -> (Vec<SmallVec<[Way; 2]>>, u32) {
+    let convention = &target.convention;
+    let mut words =
+        if in_caller { &convention.results_received } else { &convention.results }.iter();
+    let (mut floats, mut next) =
+        (convention.float_results.iter(), convention.arguments.len() as u32);
+    let ways = |ty: &Type| {
+        if let Some(&reg) = ty.is_float().then(|| floats.next()).flatten() {
+            return smallvec![Way::Register(reg)];
+        }
+        let way = |_| match words.next() {
+            Some(&reg) => Way::Register(reg),
+            None => {
+                next += 1;
+                Way::Stack(next - 1)
+            }
+        };
+        (0..ty.bytes().div_ceil(target.word.bytes())).map(way).collect()
+    };
+    (types.iter().map(ways).collect(), next)
+}
+
+/// Places the slots, and records how much stack the function uses so far.
+pub fn lay_out_frame(function: &mut Function, target: &Target) -> Layout {
     let convention = &target.convention;
     let in_registers = convention.arguments.len() as u32;
     let slots_of = |types: &[Type], named: usize| convention.locate(types, named, target.word).1;
-    let mut has_frame =
-        function.variadic || slots_of(&function.param_types, usize::MAX) > in_registers;
+    let mut has_frame = function.variadic
+        || slots_of(&function.param_types, usize::MAX) > in_registers
+        || result_ways(target, &function.result_types, false).1 > in_registers;
     let mut outgoing = in_registers;
     for call in function.ops().filter(|op| op.opcode == Opcode::Call) {
         let types: Vec<Type> = call.args[1..].iter().map(|&arg| function.type_of(arg)).collect();
         outgoing = outgoing.max(slots_of(&types, call.named_args.map_or(usize::MAX, usize::from)));
+        let results: Vec<Type> =
+            call.results.iter().map(|&result| function.values[result].ty).collect();
+        outgoing = outgoing.max(result_ways(target, &results, true).1);
         has_frame |= call.named_args.is_some();
     }
-    let mut top = convention.slot_offset(outgoing, target.word) as u64;
+    let room = outgoing.max(ROUTINE_ARGUMENTS / target.word.bytes());
+    let mut top = convention.slot_offset(room, target.word) as u64;
     let mut is_used = vec![false; function.slots.len()];
     for operand in function.ops().flat_map(Op::operands) {
         if let Operand::Slot(slot) = operand {
@@ -36,14 +85,26 @@ pub fn lay_out_frame(function: &mut Function, target: &Target) -> Vec<u64> {
         }
         offset
     };
-    let offsets = function.slots.values().zip(&is_used).map(place).collect();
+    let slots = function.slots.values().zip(&is_used).map(place).collect();
     if has_frame || outgoing > in_registers || is_used.contains(&true) {
         function.frame.stack_used = top.max(Convention::STACK_ALIGNMENT);
     }
-    offsets
+    Layout { slots, top, crossing: None }
 }
 
 impl Legaliser<'_> {
+    /// Makes sure that the function has a frame with room for all that is laid out.
+    fn open_frame(&mut self) {
+        self.b.function.frame.stack_used = self.frame.top.max(Convention::STACK_ALIGNMENT);
+    }
+
+    pub(super) fn crossing_place(&mut self) -> u64 {
+        let offset = *self.frame.crossing.get_or_insert(self.frame.top.next_multiple_of(8));
+        self.frame.top = offset + 8;
+        self.open_frame();
+        offset
+    }
+
     fn copy_from(&mut self, reg: Reg, ty: Type) -> Operand {
         let register = self.target.register(self.b.function, reg);
         self.b.op(Opcode::Copy, ty, &[register.into()]).into()
@@ -72,7 +133,7 @@ impl Legaliser<'_> {
             .file
         {
             file if file == self.target.general() => Ok((reg, self.word, self.bits_of(ty, value)?)),
-            _ => Ok((reg, ty, value)),
+            _ => Ok((reg, ty, self.attainable(value)?)),
         };
         let prepared = moves.iter().map(&mut prepare).collect::<Result<Vec<_>>>()?;
         Ok(prepared
@@ -87,6 +148,32 @@ impl Legaliser<'_> {
         self.stack_address(Operand::Frame(FrameNumber::StackSize, offset as i32))
     }
 
+    fn outgoing_address(&mut self, slot: u32) -> Result<Operand> {
+        self.open_frame();
+        self.stack_address(Operand::int(
+            self.word,
+            self.target.convention.slot_offset(slot, self.word),
+        ))
+    }
+
+    /// The type of each part in which a value of type `ty` travels, and their number.
+    fn parts(&self, ty: Type, in_words: bool) -> (Type, u32) {
+        if in_words && ty.bits() > self.word.bits() { (self.word, 2) } else { (ty, 1) }
+    }
+
+    /// Joins the parts of each value, once all have left their registers.
+    fn join_all(&mut self, types: &[Type], parts: &[Args]) -> Result<Vec<Operand>> {
+        types.iter().zip(parts).map(|(&ty, parts)| self.join_words(ty, parts)).collect()
+    }
+
+    fn parameter_in(&mut self, slot: u32, ty: Type) -> Result<Operand> {
+        if let Some(&reg) = self.target.convention.parameters.get(slot as usize) {
+            return self.take(reg, ty);
+        }
+        let (ty, address) = (self.in_memory(ty), self.incoming_address(slot)?);
+        self.load(ty, address, Access { safe: true, ..Access::of(ty) })
+    }
+
     fn in_memory(&self, ty: Type) -> Type {
         if ty.is_int() { self.word } else { ty }
     }
@@ -98,14 +185,13 @@ impl Legaliser<'_> {
         let mut arrived = Vec::new();
         for (&ty, location) in types.iter().zip(locations) {
             arrived.push(match location {
-                Location::Float(reg) => self.take(reg, ty)?,
-                Location::Slot(slot) => match convention.parameters.get(slot as usize) {
-                    Some(&reg) => self.take(reg, ty)?,
-                    None => {
-                        let (ty, address) = (self.in_memory(ty), self.incoming_address(slot)?);
-                        self.load(ty, address, Access { safe: true, ..Access::of(ty) })?
-                    }
-                },
+                Location::Float(reg) => smallvec![self.take(reg, ty)?],
+                Location::Slot(first) => {
+                    let (part, count) = self.parts(ty, true);
+                    (first..first + count)
+                        .map(|slot| self.parameter_in(slot, part))
+                        .collect::<Result<_>>()?
+                }
             });
         }
         let homeless = if self.b.function.variadic { unnamed as usize } else { usize::MAX };
@@ -113,7 +199,7 @@ impl Legaliser<'_> {
             let (value, address) = (self.copy_from(reg, word), self.incoming_address(slot)?);
             self.store(word, address, value, Access::of(word))?;
         }
-        Ok(arrived)
+        self.join_all(&types, &arrived)
     }
 
     pub(super) fn variable_arguments(&mut self, result: Value) -> Result<()> {
@@ -172,13 +258,14 @@ impl Legaliser<'_> {
                 }
                 Location::Slot(slot) => slot,
             };
-            let reg = convention.arguments.get(slot as usize);
-            moves.extend(reg.map(|&reg| (reg, ty, value)));
             let is_variable = named.is_some_and(|named| index + 1 >= named.into());
-            if reg.is_none() || (is_variable && convention.variadics_on_stack) {
-                let offset = Operand::int(self.word, convention.slot_offset(slot, self.word));
-                let (ty, address) = (self.in_memory(ty), self.stack_address(offset)?);
-                self.store(ty, address, value, Access::of(ty))?;
+            for (slot, (ty, value)) in (slot..).zip(self.words(ty, value)?) {
+                let reg = convention.arguments.get(slot as usize);
+                moves.extend(reg.map(|&reg| (reg, ty, value)));
+                if reg.is_none() || (is_variable && convention.variadics_on_stack) {
+                    let (ty, address) = (self.in_memory(ty), self.outgoing_address(slot)?);
+                    self.store(ty, address, value, Access::of(ty))?;
+                }
             }
         }
         // The callee stores every argument register, and a stale one may hold a deferred fault.
@@ -189,14 +276,16 @@ impl Legaliser<'_> {
             .filter(|_| named.is_some() && target.speculation.is_some());
         moves.extend(unpassed.map(|&reg| (reg, self.word, Operand::int(self.word, 0))));
         let registers = self.give(&moves)?;
-        let returned = self.result_registers(results, true)?;
+        let (ways, _) = result_ways(target, results, true);
+        let in_register = |way: &Way| if let Way::Register(reg) = *way { Some(reg) } else { None };
         let state = convention
             .link
             .into_iter()
             .chain(target.window.as_ref().and_then(|window| window.state));
-        let written = returned
+        let written = ways
             .iter()
-            .copied()
+            .flatten()
+            .filter_map(in_register)
             .chain(state)
             .map(|reg| target.register(self.b.function, reg))
             .collect();
@@ -205,20 +294,44 @@ impl Legaliser<'_> {
         call.results = written;
         // A call destroys most registers, so nothing computed before it is worth keeping.
         self.known.clear();
-        returned.iter().zip(results).map(|(&reg, &ty)| self.take(reg, ty)).collect()
+        let mut received = Vec::new();
+        for (&ty, ways) in results.iter().zip(&ways) {
+            let (part, _) = self.parts(ty, ways.len() > 1);
+            received
+                .push(ways.iter().map(|&way| self.result_in(way, part)).collect::<Result<_>>()?);
+        }
+        self.join_all(results, &received)
     }
 
-    fn result_registers(&self, types: &[Type], in_caller: bool) -> Result<Vec<Reg>> {
-        let registers = self.target.convention.result_registers(types, in_caller);
-        registers.ok_or_else(|| unsupported(format!("return {} values", types.len()), self.b.line))
+    fn result_in(&mut self, way: Way, ty: Type) -> Result<Operand> {
+        match way {
+            Way::Register(reg) => self.take(reg, ty),
+            Way::Stack(slot) => {
+                let (ty, address) = (self.in_memory(ty), self.outgoing_address(slot)?);
+                self.load(ty, address, Access::of(ty))
+            }
+        }
     }
 
     pub(super) fn leave(&mut self, op: &Op) -> Result<()> {
         let results = self.typed(&op.args)?;
         let types: Vec<Type> = results.iter().map(|result| result.0).collect();
-        let registers = self.result_registers(&types, false)?;
-        let moves: Vec<_> =
-            registers.into_iter().zip(results).map(|(reg, (ty, value))| (reg, ty, value)).collect();
+        let mut moves = Vec::new();
+        for (ways, (ty, value)) in
+            result_ways(self.target, &types, false).0.into_iter().zip(results)
+        {
+            let parts =
+                if ways.len() > 1 { self.words(ty, value)? } else { smallvec![(ty, value)] };
+            for (way, (ty, value)) in ways.into_iter().zip(parts) {
+                match way {
+                    Way::Register(reg) => moves.push((reg, ty, value)),
+                    Way::Stack(slot) => {
+                        let (ty, address) = (self.in_memory(ty), self.incoming_address(slot)?);
+                        self.store(ty, address, value, Access::of(ty))?;
+                    }
+                }
+            }
+        }
         let registers = self.give(&moves)?;
         self.b.ret(&registers);
         Ok(())

@@ -1,11 +1,22 @@
 //! Turns a guarded call, return or trap into a branch, since each stands for a sequence of
 //! instructions that must all run or none.
+//!
+//! On a machine whose jumps alone take guards, so it does all that could fault or has an effect.
+//! The rest just loses its guard, since its result was undefined under a false one.
 
 use vliw_ir::{BlockId, Builder, Function, Op, Opcode, Operand};
+use vliw_target::Target;
 
-pub fn unguard_transfers(function: &mut Function) {
+pub fn unguard(function: &mut Function, target: &Target) {
+    if !target.has_guards() {
+        let is_safe = |op: &Op| !op.has_effect() && op.access.is_some_and(|access| access.safe);
+        function.for_each_op_mut(|op| {
+            op.guard = op.guard.filter(|_| !op.opcode.is_pure() && !is_safe(op))
+        });
+    }
     let is_guarded = |op: &Op| {
-        op.guard.is_some() && matches!(op.opcode, Opcode::Call | Opcode::Return | Opcode::Trap)
+        let is_sequence = matches!(op.opcode, Opcode::Call | Opcode::Return | Opcode::Trap);
+        op.guard.is_some() && (is_sequence || (!target.has_guards() && op.edges.is_empty()))
     };
     let (mut inline, mut cold) = (Vec::new(), Vec::new());
     for mut block in function.layout.clone() {
@@ -25,7 +36,7 @@ pub fn unguard_transfers(function: &mut Function) {
             builder.jump_if(guard, own, Vec::new()).edges[0].probability = Some(0.5);
             builder.finish(block);
             cold.push(own);
-            if op.opcode == Opcode::Call {
+            if !op.always_exits() {
                 block = *inline.push_mut(rejoin(function, op, block, own));
                 function.blocks[block].frequency = frequency;
             } else {
@@ -37,18 +48,18 @@ pub fn unguard_transfers(function: &mut Function) {
     function.layout = inline;
 }
 
-/// Puts `call` in the block `own`, and returns a block where that and `skipping` meet again.
-fn rejoin(function: &mut Function, mut call: Op, skipping: BlockId, own: BlockId) -> BlockId {
+/// Puts `op` in the block `own`, and returns a block where that and `skipping` meet again.
+fn rejoin(function: &mut Function, mut op: Op, skipping: BlockId, own: BlockId) -> BlockId {
     let join = function.add_block();
-    function.blocks[join].params = call.results.to_vec();
+    function.blocks[join].params = op.results.to_vec();
     let undefined =
-        call.results.iter().map(|&result| Operand::Undef(function.values[result].ty)).collect();
-    call.results.iter_mut().for_each(|result| *result = function.new_value_like(*result));
-    let results = call.results.iter().map(|&result| result.into()).collect();
-    let mut builder = Builder { line: call.line, ..Builder::new(function) };
+        op.results.iter().map(|&result| Operand::Undef(function.values[result].ty)).collect();
+    op.results.iter_mut().for_each(|result| *result = function.new_value_like(*result));
+    let results = op.results.iter().map(|&result| result.into()).collect();
+    let mut builder = Builder { line: op.line, ..Builder::new(function) };
     builder.jump(join, undefined);
     builder.finish(skipping);
-    builder.ops.push(call);
+    builder.ops.push(op);
     builder.jump(join, results);
     builder.finish(own);
     join

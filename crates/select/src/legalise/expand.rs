@@ -34,11 +34,11 @@ fn at_any_type(opcode: Opcode) -> Option<&'static str> {
         URem => "d = sub(a, mul(udiv(a, b), b))",
         Fshl => "n = urem(c, width); d = or(shl(a, n), lshr(lshr(b, 1), sub(sub(width, 1), n)))",
         Fshr => "n = urem(c, width); d = or(lshr(b, n), shl(shl(a, 1), sub(sub(width, 1), n)))",
-        UExtract => "d = and(lshr(a, b), lshr(-1, sub(width, umin(c, width))))",
+        UExtract => "d = and(lshr(a, b), lshr(-1, sub(width, umin(umax(c, 1), width))))",
         SExtract => {
-            "n = umin(c, sub(width, b)); d = ashr(shl(a, sub(sub(width, b), n)), sub(width, n))"
+            "n = umin(umax(c, 1), sub(width, b)); d = ashr(shl(a, sub(sub(width, b), n)), sub(width, n))"
         }
-        Deposit => "d = shl(and(a, lshr(-1, sub(width, umin(c, width)))), b)",
+        Deposit => "d = shl(and(a, lshr(-1, sub(width, umin(umax(c, 1), width)))), b)",
         FOne => "d = or.i1(folt(a, b), folt(b, a))",
         FUeq => "d = not(fone(a, b))",
         FOrd => "d = and.i1(foeq(a, a), foeq(b, b))",
@@ -90,6 +90,12 @@ fn at_full_width(Kind { opcode, ty, from }: Kind) -> Option<String> {
             .into(),
         FNeg => on_bits(&format!("xor.{bits}(x, s)")),
         FAbs => on_bits(&format!("and.{bits}(x, sub.{bits}(s, 1))")),
+        Select if ty.is_float() => format!(
+            "d = bitcast.{bits}.{ty}(select.{bits}(a, bitcast.{ty}.{bits}(b), bitcast.{ty}.{bits}(c)))"
+        ),
+        UToF if (from, ty) == (Type::I32, Type::F64) => {
+            "d = fadd(stof.i32.f64(xor.i32(a, 0x80000000)), 2147483648)".into()
+        }
         // Halving keeps the lost bit as a sticky one, so the result is rounded once.
         UToF => format!(
             "h = stof.{from}.{ty}(or.{from}(lshr.{from}(a, 1), and.{from}(a, 1)));
@@ -115,13 +121,17 @@ impl Legaliser<'_> {
         if let Some(expansion) = self.target.expansion(opcode, ty, from) {
             return self.run(&expansion.with, args);
         }
+        if opcode == Bitcast {
+            return self.through_memory(from, ty, args[0]);
+        }
         if let Some(text) = at_any_type(opcode) {
             return self.run_text(text, kind, args);
         }
         if let Some(result) = self.widen(kind, args)? {
             return Ok(result);
         }
-        match at_full_width(kind) {
+        let is_split = self.is_split(ty) || self.is_split(from);
+        match super::halves::conversion(kind).filter(|_| is_split).or_else(|| at_full_width(kind)) {
             Some(text) => self.run_text(&text, kind, args),
             None => self.call_routine(kind, args),
         }
@@ -161,6 +171,8 @@ impl Legaliser<'_> {
             args.iter().map(|arg| self.evaluate(arg, inputs, outputs)).collect::<Result<Args>>()?;
         match *expr {
             Expr::Named(ref name, _) => {
+                let args =
+                    args.iter().map(|&arg| self.attainable(arg)).collect::<Result<Args>>()?;
                 let id = self.target.find_instr(name).expect("the description was validated");
                 let ty = self.target.instrs[id].results[0].ty;
                 Ok(self.push(Kind { opcode: Target(id), ty, from: ty }, &args))

@@ -1,8 +1,9 @@
 //! Loads and stores in sizes and alignments that the machine has, stack addresses and jump tables.
 
-use super::Legaliser;
-use crate::Result;
-use vliw_ir::{Access, EntityRef, Op, Opcode, Operand, Region, SlotId, Type};
+use super::{Kind, Legaliser};
+use crate::{Result, unsupported};
+use smallvec::{SmallVec, smallvec};
+use vliw_ir::{Access, EntityRef, InstrId, Op, Opcode, Operand, Region, SlotId, Type};
 use vliw_target::Convention;
 use vliw_target::expr::Expr;
 
@@ -19,6 +20,13 @@ fn pieces(whole: Access) -> impl Iterator<Item = (u8, Access)> {
     })
 }
 
+/// The `bytes` of an access from `offset` on.
+fn part(whole: Access, offset: u8, bytes: u8) -> Access {
+    let mut part = Access { bytes, align: whole.align.min(4), ..whole };
+    part.affine.iter_mut().for_each(|affine| affine.offset += i32::from(offset));
+    part
+}
+
 impl Legaliser<'_> {
     pub(super) fn access(&mut self, op: &Op) -> Result<()> {
         let access = op.access.unwrap_or(Access::of(op.ty));
@@ -30,7 +38,7 @@ impl Legaliser<'_> {
         }
         let mut value = self.pack(op.args[1])?;
         if !op.ty.bits().is_multiple_of(8) && op.ty != Type::I1 {
-            value = self.convert(Opcode::Zext, op.ty, self.word, value)?;
+            value = self.convert(Opcode::Zext, op.ty, self.whole(op.ty), value)?;
         }
         self.store(op.ty, address, value, access)
     }
@@ -48,6 +56,12 @@ impl Legaliser<'_> {
         if self.moves_float(Opcode::Load, ty, access) {
             let loaded = self.b.load(ty, address, access);
             return Ok(loaded.value().map_or(loaded, |value| self.widen_value(value)));
+        }
+        if u32::from(access.bytes) > self.word.bytes() {
+            let above = self.binary_int(Opcode::Add, self.word, address, 4)?;
+            let low = self.load(self.word, address, part(access, 0, 4))?;
+            let high = self.load(self.word, above, part(access, 4, access.bytes - 4))?;
+            return self.join_words(ty, &[low, high]);
         }
         let (word, mut whole) = (self.word, None);
         for (offset, piece) in pieces(access) {
@@ -74,9 +88,15 @@ impl Legaliser<'_> {
         value: Operand,
         access: Access,
     ) -> Result<()> {
-        if self.moves_float(Opcode::Store, ty, access) {
+        if self.moves_float(Opcode::Store, ty, access) && !self.is_unattainable(value) {
             self.b.store(ty, address, value, access);
             return Ok(());
+        }
+        if u32::from(access.bytes) > self.word.bytes() {
+            let (words, above) =
+                (self.words(ty, value)?, self.binary_int(Opcode::Add, self.word, address, 4)?);
+            self.store(self.word, address, words[0].1, part(access, 0, 4))?;
+            return self.store(self.word, above, words[1].1, part(access, 4, access.bytes - 4));
         }
         let (word, bits) = (self.word, self.bits_of(ty, value)?);
         for (offset, piece) in pieces(access) {
@@ -96,6 +116,71 @@ impl Legaliser<'_> {
         }
     }
 
+    /// A carried value in parts that each fit a general register, with their types.
+    pub(super) fn words(
+        &mut self,
+        ty: Type,
+        value: Operand,
+    ) -> Result<SmallVec<[(Type, Operand); 2]>> {
+        if ty.bits() <= self.word.bits() {
+            return Ok(smallvec![(ty, value)]);
+        }
+        let bits =
+            if ty.is_int() { value } else { self.convert(Opcode::Bitcast, ty, Type::I64, value)? };
+        Ok(self.halves(bits).into_iter().map(|half| (self.word, half)).collect())
+    }
+
+    /// The inverse of [`Legaliser::words`].
+    pub(super) fn join_words(&mut self, ty: Type, parts: &[Operand]) -> Result<Operand> {
+        let &[low, high] = parts else { return Ok(parts[0]) };
+        let bits = self.pair([low, high]);
+        if ty.is_int() { Ok(bits) } else { self.convert(Opcode::Bitcast, Type::I64, ty, bits) }
+    }
+
+    /// Moves bits between files that no instruction joins, through a place in the frame.
+    pub(super) fn through_memory(
+        &mut self,
+        from: Type,
+        ty: Type,
+        value: Operand,
+    ) -> Result<Operand> {
+        let access = Access { safe: true, region: Region::Private(u32::MAX), ..Access::of(ty) };
+        let (float, opcode) =
+            if ty.is_float() { (ty, Opcode::Load) } else { (from, Opcode::Store) };
+        if !self.moves_float(opcode, float, access) {
+            return Err(unsupported(format!("do `{}.{float}`", opcode.name()), self.b.line));
+        }
+        let offset = Operand::int(self.word, self.crossing_place() as i64);
+        let address = self.stack_address(offset)?;
+        self.store(from, address, value, access)?;
+        self.load(ty, address, access)
+    }
+
+    /// Whether `operand` is a floating constant that no instruction can put in its register.
+    fn is_unattainable(&self, operand: Operand) -> bool {
+        let Operand::Const(ty @ (Type::F32 | Type::F64), _) = operand else { return false };
+        let (target, from) = (self.target, Type::Int(ty.bits() as u8));
+        let file = target.home(ty).filter(|&file| file != target.general());
+        let takes_literal = |&id: &InstrId| {
+            let instr = &target.instrs[id];
+            instr.is_copy() && instr.results[0].file == file && instr.args[0].literal
+        };
+        file.is_some()
+            && !target.rooted_at(Opcode::Copy).iter().any(takes_literal)
+            && !self.is_covered(Kind { opcode: Opcode::Bitcast, ty, from }, &[Operand::Undef(from)])
+    }
+
+    /// `operand`, or a value loaded with it if it is such a constant.
+    pub(super) fn attainable(&mut self, operand: Operand) -> Result<Operand> {
+        match operand {
+            Operand::Const(ty, bits) if self.is_unattainable(operand) => {
+                let from = Type::Int(ty.bits() as u8);
+                self.unguarded(|this| this.through_memory(from, ty, Operand::Const(from, bits)))
+            }
+            _ => Ok(operand),
+        }
+    }
+
     /// The stack pointer plus `offset`, which may be a number of the frame.
     pub(super) fn stack_address(&mut self, offset: Operand) -> Result<Operand> {
         let pointer = self.target.register(self.b.function, self.target.convention.stack_pointer);
@@ -104,7 +189,7 @@ impl Legaliser<'_> {
 
     pub(super) fn slot_address(&mut self, slot: SlotId) -> Result<Operand> {
         let (offset, align) =
-            (self.slot_offsets[slot.index()], u64::from(self.b.function.slots[slot].align));
+            (self.frame.slots[slot.index()], u64::from(self.b.function.slots[slot].align));
         if align <= Convention::STACK_ALIGNMENT {
             return self.stack_address(Operand::int(self.word, offset as i64));
         }
@@ -115,7 +200,8 @@ impl Legaliser<'_> {
     pub(super) fn jump_table(&mut self, mut op: Op) -> Result<()> {
         let (word, ty) = (self.word, self.b.function.type_of(op.args[0]));
         let index = self.operand(op.args[0])?;
-        let index = self.convert(Opcode::Zext, ty, word, index)?;
+        let resize = if self.is_split(ty) { Opcode::Trunc } else { Opcode::Zext };
+        let index = self.convert(resize, ty, word, index)?;
         let offset = self.binary_int(Opcode::Shl, word, index, word.bytes().ilog2().into())?;
         let entry = self.binary(Opcode::Add, word, offset, Operand::Table(op.id))?;
         op.args[0] =

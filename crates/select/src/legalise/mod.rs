@@ -1,6 +1,6 @@
 //! Rewrites every operation into ones that the machine's patterns cover.
 //!
-//! Afterwards each integer lives in a whole word whose upper bits are unspecified, and whoever needs
+//! Afterwards each integer lives in a whole word, or two, whose upper bits are unspecified, and whoever needs
 //! them extends explicitly. An operation that the machine lacks is replaced by the description's
 //! expansion, a built-in one, a wider one or a call, in that order. Predicates never cross a call,
 //! memory or a block parameter, and the calling convention is spelled out in copies.
@@ -8,19 +8,21 @@
 mod convention;
 mod exits;
 mod expand;
+mod halves;
 mod memory;
 mod multiply;
 mod widen;
 
-pub use exits::unguard_transfers;
+pub use exits::unguard;
 pub use expand::RUNTIME_ROUTINES;
 
 use crate::{Options, Result, unsupported};
-use rustc_hash::FxHashMap;
+use halves::Halves;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use vliw_ir::{
-    BlockId, Builder, EntitySet, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type,
-    Value, eval,
+    BlockId, Builder, Edge, EntitySet, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap,
+    Type, Value, eval,
 };
 use vliw_target::expr::Expr;
 use vliw_target::{Instr, Staging, Target};
@@ -62,7 +64,10 @@ struct Legaliser<'a> {
     /// The results of guarded operations.
     partial: EntitySet<Value>,
     promises: Promises,
-    slot_offsets: Vec<u64>,
+    frame: convention::Layout,
+    /// The two words of each split integer, and those whose high one is the sign of the low one.
+    pairs: FxHashMap<Value, Halves>,
+    sign_extended: FxHashSet<Halves>,
     depth: u32,
 }
 
@@ -72,7 +77,7 @@ pub fn legalise<'a>(
     order: &[BlockId],
     options: Options<'a>,
 ) -> Result<Promises> {
-    let slot_offsets = convention::lay_out_frame(function, target);
+    let frame = convention::lay_out_frame(function, target);
     let mut legaliser = Legaliser {
         b: Builder::new(function),
         target,
@@ -83,7 +88,9 @@ pub fn legalise<'a>(
         staged_from: None,
         partial: EntitySet::new(),
         promises: SecondaryMap::new(),
-        slot_offsets,
+        frame,
+        pairs: FxHashMap::default(),
+        sign_extended: FxHashSet::default(),
         depth: 0,
     };
     order.iter().try_for_each(|&block| legaliser.block(block))?;
@@ -113,7 +120,12 @@ impl Legaliser<'_> {
     }
 
     fn new_param(&mut self, block: BlockId, like: Value) -> Result<Operand> {
-        let ty = self.carrier(self.b.function.values[like].ty)?;
+        let ty = self.b.function.values[like].ty;
+        if self.is_split(ty) {
+            let halves = [self.word; 2].map(|half| self.b.function.add_param(block, half).into());
+            return Ok(self.pair(halves));
+        }
+        let ty = self.carrier(ty)?;
         Ok(self.b.function.add_param(block, ty).into())
     }
 
@@ -130,6 +142,7 @@ impl Legaliser<'_> {
     /// The type in which a value crosses a block boundary or a call.
     fn carrier(&self, ty: Type) -> Result<Type> {
         match self.target.home(ty) {
+            None if self.is_split(ty) => Ok(self.word),
             None => Err(unsupported(format!("hold an {ty}"), self.b.line)),
             Some(file) => Ok(if self.target.files[file].is_floating() { ty } else { self.word }),
         }
@@ -202,9 +215,7 @@ impl Legaliser<'_> {
             Opcode::Return => self.leave(&op),
             Opcode::VaStart => self.variable_arguments(op.result()),
             Opcode::Jump | Opcode::Trap => {
-                for arg in op.edges.iter_mut().flat_map(|edge| &mut edge.args) {
-                    *arg = self.pack(*arg)?;
-                }
+                op.edges.iter_mut().try_for_each(|edge| self.pass_along(edge))?;
                 self.b.ops.push(op);
                 Ok(())
             }
@@ -213,12 +224,23 @@ impl Legaliser<'_> {
         }
     }
 
+    fn pass_along(&mut self, edge: &mut Edge) -> Result<()> {
+        for arg in std::mem::take(&mut edge.args) {
+            let (ty, carried) = (self.b.function.type_of(arg), self.pack(arg)?);
+            match self.is_split(ty) {
+                true => edge.args.extend(self.halves(carried)),
+                false => edge.args.push(self.attainable(carried)?),
+            }
+        }
+        Ok(())
+    }
+
     fn computation(&mut self, op: &Op) -> Result<()> {
         self.carrier(op.ty).and(self.carrier(op.from))?;
         let args = op.args.iter().map(|&arg| self.operand(arg)).collect::<Result<Args>>()?;
         let first_new = self.b.function.values.next_key();
         let result = match op.opcode {
-            Opcode::Zext if op.flags.contains(Flags::NNEG) => {
+            Opcode::Zext if op.flags.contains(Flags::NNEG) && !self.is_split(op.ty) => {
                 self.extend_unsigned(op.from, args[0])?
             }
             opcode => match self.conditional_update(op, &args)? {
@@ -240,7 +262,8 @@ impl Legaliser<'_> {
     fn conditional_update(&mut self, op: &Op, args: &[Operand]) -> Result<Option<Operand>> {
         const REACH: usize = 24;
         let is_update = matches!(op.opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Xor)
-            && op.ty != Type::I1;
+            && op.ty != Type::I1
+            && !self.is_split(op.ty);
         if !is_update
             || op.guard.is_some()
             || !self.target.has_guards()
@@ -322,10 +345,15 @@ impl Legaliser<'_> {
             ));
         }
         self.depth += 1;
-        let result = match self.rewrite(kind, args)? {
-            Some(result) => result,
-            None if self.is_covered(kind, args) => self.push(kind, args),
-            None => self.expand(kind, args)?,
+        let result = if self.is_split(ty) || self.is_split(from) {
+            self.split(kind, args)?
+        } else if let Some(result) = self.rewrite(kind, args)? {
+            result
+        } else if self.is_covered(kind, args) {
+            let args = args.iter().map(|&arg| self.attainable(arg)).collect::<Result<Args>>()?;
+            self.push(kind, &args)
+        } else {
+            self.expand(kind, args)?
         };
         self.depth -= 1;
         Ok(result)
@@ -362,6 +390,12 @@ impl Legaliser<'_> {
         value.into()
     }
 
+    /// Whether a signed bit field instruction can extend `value` from type `ty`.
+    fn extracts(&self, ty: Type, value: Operand) -> bool {
+        let field = [value, Operand::int(self.word, 0), Operand::int(self.word, ty.bits().into())];
+        self.is_covered(Kind { opcode: Opcode::SExtract, ty: self.word, from: self.word }, &field)
+    }
+
     /// Whether some instruction does this operation on these operands, in whatever registers.
     fn is_covered(&self, kind: Kind, args: &[Operand]) -> bool {
         let has = |opcode: Opcode| {
@@ -371,8 +405,9 @@ impl Legaliser<'_> {
         };
         match kind.opcode {
             Opcode::And | Opcode::Or | Opcode::Xor if kind.ty == Type::I1 => true,
+            Opcode::Target(_) => true,
             Opcode::Select => self.target.has_guards() || has(Opcode::Select),
-            Opcode::Sext if !self.target.rooted_at(Opcode::SExtract).is_empty() => true,
+            Opcode::Sext if self.extracts(kind.from, args[0]) => true,
             opcode if opcode.is_compare() => {
                 crate::cover::relations(opcode).any(|form| has(form.opcode))
             }

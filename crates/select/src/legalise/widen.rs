@@ -14,6 +14,7 @@ impl Legaliser<'_> {
         let shares_words = |ty: Type| self.target.home(ty) == Some(self.target.general());
         let a = args[0];
         Ok(Some(match opcode {
+            Target(_) => return Ok(None),
             Zext | Sext | Trunc | Bitcast | FConvert if from == ty => a,
             Zext | Sext if from == Type::I1 => {
                 let set = Operand::int(word, if opcode == Zext { 1 } else { -1 });
@@ -142,7 +143,7 @@ impl Legaliser<'_> {
     /// `operand` as a word whose upper bits do not matter. Small negative constants stay small.
     pub(super) fn any_extend(&self, ty: Type, operand: Operand) -> Operand {
         match operand.bits() {
-            Some(bits) if ty.is_int() => Operand::int(self.word, ty.signed(bits)),
+            Some(bits) if ty.is_int() => Operand::int(self.whole(ty), ty.signed(bits)),
             Some(bits) if self.target.home(ty) == Some(self.target.general()) => {
                 Operand::Const(self.word, bits)
             }
@@ -152,8 +153,8 @@ impl Legaliser<'_> {
 
     /// Extends a value that is not negative wherever it matters, so that either extension will do.
     pub(super) fn extend_unsigned(&mut self, from: Type, value: Operand) -> Result<Operand> {
-        if value.value().is_none() || from == Type::I1 || from == self.word {
-            return self.convert(Zext, from, self.word, value);
+        if value.value().is_none() || from == Type::I1 || from.bits() >= self.word.bits() {
+            return self.convert(Zext, from, self.whole(from), value);
         }
         let extended = self.b.binary(And, self.word, value, Operand::Const(self.word, from.mask()));
         self.b.last().flags = Flags::NNEG;
@@ -165,13 +166,14 @@ impl Legaliser<'_> {
         let kind = at(Type::I32);
         let has = self.is_covered(kind, args)
             || self.target.expansion(kind.opcode, kind.ty, kind.from).is_some();
-        if narrow.bits() < 32 && has { Type::I32 } else { self.word }
+        if narrow.bits() < 32 && has { Type::I32 } else { self.whole(narrow) }
     }
 
     /// Does an operation on integers narrower than a word at a wider type.
     pub(super) fn widen(&mut self, kind: Kind, args: &[Operand]) -> Result<Option<Operand>> {
-        let (Kind { opcode, ty, from }, word) = (kind, self.word);
+        let Kind { opcode, ty, from } = kind;
         let narrow = if matches!(opcode, SToF | UToF) { from } else { ty };
+        let word = self.whole(narrow);
         if narrow.is_float() || narrow == word {
             return Ok(None);
         }
@@ -228,6 +230,7 @@ impl Legaliser<'_> {
                 let result = self.convert(FToS, from, wide, args[0])?;
                 if ty == Type::I1 { self.convert(Trunc, wide, ty, result)? } else { result }
             }
+            _ if args.len() != 2 => return Ok(None),
             _ => {
                 let wide = self.wider(ty, |ty| Kind { opcode, ty, from: ty }, args);
                 let a = self.convert(extension, ty, word, args[0])?;

@@ -53,7 +53,10 @@ pub fn count_edges(module: &Module, options: &RunOptions) -> Result<Vec<EdgeCoun
 
 fn execute(program: &Program<'_>, options: &RunOptions) -> Result<Outcome, Fault> {
     let module = program.module;
-    if module.functions.iter().any(|function| function.properties.contains(Properties::SELECTED)) {
+    if module.functions.iter().any(|function| {
+        function.properties.contains(Properties::SELECTED)
+            || function.ops().any(|op| op.instr().is_some())
+    }) {
         return Err(Cause::Misuse("the interpreter cannot run machine code".into()).into());
     }
     let missing = || Cause::Misuse(format!("the program has no function `{}`", options.entry));

@@ -5,8 +5,8 @@ use super::decode::{Action, Step};
 use super::trace::Tracer;
 use super::{Checked, Machine, broken};
 use crate::Cause;
-use vliw_ir::Type;
 use vliw_ir::eval::Datum;
+use vliw_ir::{Flags, Type};
 use vliw_target::{Order, Staging, Use};
 
 /// What the open cycle does once it has issued.
@@ -14,6 +14,8 @@ use vliw_target::{Order, Staging, Use};
 pub struct Effects {
     /// The transfer of control, and the index of its step.
     pub transfer: Option<(Transfer, usize)>,
+    /// A transfer that has issued, and how many of its delay slots are still to run.
+    delayed: Option<((Transfer, usize), u32)>,
     pub rotates: bool,
     pub resets_rotation: bool,
     /// The cycles left until the window that an instruction has asked for is open.
@@ -55,7 +57,7 @@ impl Machine<'_> {
             }
             self.registers.board.now += 1 + u64::from(wide.idle);
             self.rename(opened + stall);
-            let end = match self.effects.transfer.take() {
+            let end = match self.due_transfer()? {
                 Some((transfer, step)) => self.transfer(transfer, step)?,
                 None => {
                     self.at += 1;
@@ -96,6 +98,23 @@ impl Machine<'_> {
             Action::Compute(instr) => self.compute(step, instr),
             Action::Role(role) => self.perform(step, role, index),
         }
+    }
+
+    /// The transfer that moves control now that a cycle has ended.
+    #[inline(always)]
+    fn due_transfer(&mut self) -> Checked<Option<(Transfer, usize)>> {
+        let (transfer, left) = match (self.effects.transfer.take(), self.effects.delayed.take()) {
+            (None, None) => return Ok(None),
+            (Some(_), Some(_)) => return broken("a transfer is taken in a delay slot"),
+            (None, Some((transfer, left))) => (transfer, left - 1),
+            (Some(transfer), None) => {
+                let step = &self.program.steps[transfer.1];
+                let delay = self.target.issue.classes[step.reader.class].delay_slots;
+                (transfer, if step.source.flags.contains(Flags::DELAYED) { delay } else { 0 })
+            }
+        };
+        self.effects.delayed = (left > 0).then_some((transfer, left));
+        Ok((left == 0).then_some(transfer))
     }
 
     fn prologue_counter(&self) -> Checked<u64> {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use vliw_ir::{InstrId, Opcode, PrimaryMap, Type};
 
 const MOST_INSTRUCTIONS: usize = 8192;
+const MOST_EXPANSIONS: usize = 512;
 
 /// The rows of `each`, or one empty row.
 fn rows(each: &[Text]) -> impl Iterator<Item = &str> {
@@ -59,14 +60,16 @@ impl Compiler<'_> {
         let (asm, does) =
             (self.entry.asm.substitute(self.row), self.entry.does.substitute(self.row));
         let word = self.description.word.into();
-        let program =
+        let mut program =
             Program::parse(&does, word, word, &[]).map_err(|cause| does.mistake(cause))?;
+        program.statements.iter_mut().for_each(|statement| normalise(&mut statement.expr));
         let mut args =
             program.inputs.iter().map(|input| self.spec(input)).collect::<Checked<Vec<_>>>()?;
         let results = self.results(&program, &mut args)?;
         let named = args.len();
         let pieces = self.pieces(&asm, &results, &mut args)?;
-        let mnemonic = asm.split_whitespace().next().unwrap_or_default();
+        let mnemonic =
+            asm.split_whitespace().next().ok_or_else(|| asm.mistake("`asm` is empty"))?;
         let mut instr = Instr {
             name: mnemonic.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_"),
             asm: asm.to_string(),
@@ -82,6 +85,12 @@ impl Compiler<'_> {
             loads: false,
             stores: false,
             may_fault: false,
+            function: self
+                .entry
+                .function
+                .as_ref()
+                .map(|name| name.substitute(self.row).to_string()),
+            near: does,
         };
         note_effects(&mut instr);
         Ok(instr)
@@ -89,6 +98,14 @@ impl Compiler<'_> {
 
     fn results(&self, program: &Program, args: &mut [OperandSpec]) -> Checked<Vec<OperandSpec>> {
         let timed = |name: &&Text| program.outputs.iter().all(|output| output.name != ***name);
+        let is_named = |name: &str| {
+            args.iter().any(|arg| arg.name == name)
+                || program.outputs.iter().any(|output| output.name == name)
+                || self.entry.asm.contains(&format!("{{{name}}}"))
+        };
+        if let Some(name) = self.entry.operands.keys().find(|name| !is_named(name)) {
+            return Err(name.unknown("operand", name, args.iter().map(|arg| arg.name.as_str())));
+        }
         if let Some(name) = self.entry.timed_as.keys().find(timed) {
             return Err(name.mistake(format!("`{name}` is not a result of this instruction")));
         }
@@ -135,8 +152,9 @@ impl Compiler<'_> {
                 .split('|')
                 .try_for_each(|choice| self.allow(&mut spec, &declared, choice.trim()))?;
         } else if !spec.label && spec.frame.is_none() {
-            let homeless =
-                || self.entry.does.mistake(format!("no register file holds `{name}`, an {ty}"));
+            let homeless = || {
+                self.entry.does.mistake(format!("no register file holds `{name}`, an {ty}; add that type to the `holds` of a file"))
+            };
             spec.file = Some(home(&self.registers.files, *ty).ok_or_else(homeless)?);
         }
         Ok(spec)
@@ -160,7 +178,11 @@ impl Compiler<'_> {
             let listed =
                 self.registers.list(&Text::keyword(choice)).ok().filter(|list| !list.is_empty());
             let listed = listed.ok_or_else(|| near.unknown("file or register", choice, kinds))?;
-            spec.file = Some(self.registers.registers[listed[0]].file);
+            let file = self.registers.registers[listed[0]].file;
+            if listed.iter().any(|&reg| self.registers.registers[reg].file != file) {
+                return Err(near.mistake(format!("the registers `{choice}` are not in one file")));
+            }
+            spec.file = Some(file);
             spec.among = Some(listed.into_iter().collect());
         }
         Ok(())
@@ -212,6 +234,22 @@ impl Compiler<'_> {
             }
             None => Ok(pieces),
         }
+    }
+}
+
+/// Rewrites extensions into the forms in which selection meets them.
+fn normalise(expr: &mut Expr) {
+    let Expr::Op { opcode, ty, from, args } = expr else { return };
+    args.iter_mut().for_each(normalise);
+    match (*opcode, &args[0]) {
+        (Opcode::Zext, load @ Expr::Op { opcode: Opcode::Load, ty: own, .. }) if own == from => {
+            *expr = load.clone();
+        }
+        (Opcode::Zext, _) if *from == Type::I1 => {
+            args.extend([1, 0].map(|number| Expr::Const(vliw_ir::Operand::int(*ty, number))));
+            (*opcode, *from) = (Opcode::Select, *ty);
+        }
+        _ => {}
     }
 }
 
@@ -293,6 +331,7 @@ fn note_effects(instr: &mut Instr) {
 
 pub fn expansions(
     description: &Description,
+    (file, source): (&str, &str),
     instrs: &PrimaryMap<InstrId, Instr>,
 ) -> Checked<Vec<Expansion>> {
     let word: Type = description.word.into();
@@ -307,6 +346,7 @@ pub fn expansions(
         let (opcode, ty, from) = match &head.statements[0].expr {
             Expr::Op { opcode, ty, from, args }
                 if opcode.is_computation()
+                    && head.outputs.len() == 1
                     && args.iter().cloned().eq((0..args.len()).map(Expr::Input)) =>
             {
                 (*opcode, *ty, *from)
@@ -316,7 +356,11 @@ pub fn expansions(
         let body =
             Program::parse(&with, word, word, &head.inputs).map_err(|cause| with.mistake(cause))?;
         check_body(&with, &body, &head, instrs)?;
-        expansions.push(Expansion { opcode, ty, from, with: body });
+        let (file, line) = (file.to_owned(), with.line_in(source));
+        expansions.push(Expansion { opcode, ty, from, with: body, file, line });
+        if expansions.len() > MOST_EXPANSIONS {
+            return Err(does.mistake(format!("a machine has {MOST_EXPANSIONS} expansions at most")));
+        }
     }
     Ok(expansions)
 }
@@ -344,6 +388,7 @@ fn check_body(
                         && instr.results.len() == 1
                         && instr.role().is_none()
                         && !instr.loads
+                        && !instr.stores
                 };
                 if !instrs.values().filter(suits).any(|instr| instr.name == *name) {
                     let names = instrs.values().filter(suits).map(|instr| instr.name.as_str());

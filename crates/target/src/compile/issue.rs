@@ -1,6 +1,6 @@
 //! Units, classes, the latency table and the formats of wide instructions.
 
-use crate::issue::{MOST_PORTS, MOST_UNITS, Ports, USES, Unit};
+use crate::issue::{FilePort, MOST_PORTS, MOST_UNITS, Ports, USES, Unit};
 use crate::schema::{self, Bundles, Bypass, Cluster, Description, Map};
 use crate::text::{Checked, Text};
 use crate::{Class, ClassId, Format, Issue, Order, Position, Slot, UnitId, Use};
@@ -8,20 +8,22 @@ use vliw_ir::{EntityRef, PrimaryMap};
 
 const MOST_CLASSES: usize = 128;
 const MOST_FORMATS: usize = 4096;
+const MOST_DELAY_SLOTS: u8 = 8;
 
 pub fn compile(description: &Description) -> Checked<Issue> {
     let own = &description.issue;
-    if own.ports.len() > MOST_PORTS || description.classes.len() > MOST_CLASSES {
+    let (declared, file_ports) = all_ports(description);
+    if declared.len() > MOST_PORTS || description.classes.len() > MOST_CLASSES {
         let message =
             format!("a machine has {MOST_PORTS} ports and {MOST_CLASSES} classes at most");
-        return Err(Text::keyword("classes").mistake(message));
+        return Err(Text::keyword("classes:").mistake(message));
     }
     let steps = own.interlocks.map_or([1; 3], |all| [all.step, all.guard_step, all.branch_step]);
     let literal_bits = own.literals.as_ref().map_or(64, |literals| literals.bits);
     if steps.contains(&0) || literal_bits == 0 || own.most_operations == Some(0) {
-        return Err(Text::keyword("issue").mistake("a step, size or count in `issue` is 0"));
+        return Err(Text::keyword("issue:").mistake("a step, size or count in `issue` is 0"));
     }
-    let ports = |wanted: &Map<u8>| count_ports(wanted, &own.ports);
+    let ports = |wanted: &Map<u8>| count_ports(wanted, &declared);
     let mut issue = Issue {
         order: own.order,
         most_operations: own.most_operations.unwrap_or(MOST_UNITS as u32),
@@ -30,8 +32,15 @@ pub fn compile(description: &Description) -> Checked<Issue> {
         clusters: own.clusters.len() as u8,
         classes: PrimaryMap::new(),
         formats: Vec::new(),
-        port_names: own.ports.keys().map(Text::to_string).collect(),
-        capacity: ports(&own.ports)?,
+        most_delay_slots: description
+            .classes
+            .values()
+            .map(|class| class.delay_slots.into())
+            .max()
+            .unwrap_or(0),
+        file_ports,
+        port_names: declared.keys().map(Text::to_string).collect(),
+        capacity: ports(&declared)?,
         guard_ports: description
             .guards
             .as_ref()
@@ -69,10 +78,24 @@ pub fn compile(description: &Description) -> Checked<Issue> {
     issue.formats = formats(&issue, own.bundles.as_ref())?;
     for (id, name) in description.classes.keys().enumerate() {
         if issue.formats.iter().all(|format| format.class_slots[id] == 0) {
-            return Err(name.mistake(format!("no slot can issue class `{name}`")));
+            return Err(name.mistake(format!("no unit can issue class `{name}`; give it `units` that suit its `position` and the templates")));
         }
     }
     Ok(issue)
+}
+
+/// The ports of `issue`, then one for each limit on the reads or writes of a file.
+fn all_ports(description: &Description) -> (Map<u8>, Vec<FilePort>) {
+    let (mut ports, mut of_files) = (description.issue.ports.clone(), Vec::new());
+    for (index, (name, file)) in description.register_files.iter().enumerate() {
+        for (limit, writes) in [(file.read_ports, false), (file.write_ports, true)] {
+            let Some(limit) = limit else { continue };
+            let name = name.reworded(format!("{name} {}", if writes { "writes" } else { "reads" }));
+            let port = ports.insert_full(name, limit).0;
+            of_files.push(FilePort { file: vliw_ir::FileId::new(index), writes, port });
+        }
+    }
+    (ports, of_files)
 }
 
 fn count_ports(wanted: &Map<u8>, declared: &Map<u8>) -> Checked<Ports> {
@@ -159,6 +182,12 @@ fn compile_class(
     if class.latency == 0 && issue.order == Order::ReadsFirst {
         return Err(name.mistake("a latency of 0 needs `order: BySlot`"));
     }
+    if class.delay_slots > MOST_DELAY_SLOTS {
+        return Err(name.mistake(format!("a class has {MOST_DELAY_SLOTS} delay slots at most")));
+    }
+    if class.delay_slots > 0 && issue.order == Order::BySlot {
+        return Err(name.mistake("delay slots need `order: ReadsFirst`"));
+    }
     let units = units_named(issue, &class.units)?;
     let mut clusters: Vec<Option<u8>> =
         units.iter().map(|&unit| issue.units[unit].cluster).collect();
@@ -182,6 +211,7 @@ fn compile_class(
         guardable: class.guardable,
         interlocked: class.interlocked && issue.interlocks.is_some(),
         taken_penalty: class.taken_penalty.into(),
+        delay_slots: class.delay_slots.into(),
     })
 }
 
@@ -264,6 +294,9 @@ fn append_bundle(
     name: &Text,
     letters: &Text,
 ) -> Checked<Option<(Vec<Seat>, bool)>> {
+    if letters.is_empty() {
+        return Err(name.mistake("a template needs a letter for each of its slots"));
+    }
     let mut ends = false;
     for (index, letter) in letters.chars().map(String::from).enumerate() {
         let unknown = || letters.unknown("slot", &letter, bundles.slots.keys().map(|name| &**name));

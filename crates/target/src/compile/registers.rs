@@ -7,9 +7,6 @@ use rustc_hash::FxHashMap;
 use vliw_ir::eval::Datum;
 use vliw_ir::{FileId, PrimaryMap, Reg, Type};
 
-/// Fewer general registers cannot hold the operands of one operation and its spill addresses.
-const FEWEST_GENERAL: usize = 4;
-
 #[derive(Default)]
 pub struct Registers {
     pub files: PrimaryMap<FileId, File>,
@@ -177,18 +174,15 @@ impl Registers {
         window: Option<&Window>,
         word: Type,
     ) -> Checked<Convention> {
-        let no_home =
-            || Text::keyword("register_files").mistake(format!("no register file holds {word}"));
+        let no_home = || {
+            Text::keyword("register_files:")
+                .mistake(format!("no register file holds {word}, the `word`"))
+        };
         let general = home(&self.files, word).ok_or_else(no_home)?;
         let stack_pointer = self.one_of(&own.stack_pointer, general)?;
         let link = own.link.as_ref().map(|name| self.one(name)).transpose()?;
         for reg in link.into_iter().chain([stack_pointer]) {
             self.files[self.registers[reg].file].allocatable.remove(reg);
-        }
-        if self.files[general].allocatable.len() < FEWEST_GENERAL {
-            let message =
-                format!("at least {FEWEST_GENERAL} general registers must be free for allocation");
-            return Err(Text::keyword("register_files").mistake(message));
         }
         let views = |near: &Text, far: &Option<Text>| {
             let lists = (

@@ -10,7 +10,7 @@ pub use programs::Program;
 pub use variants::parse_axis;
 
 use crate::compile::with_threads;
-use crate::{Error, MachineOptions, Options, RunOptions, Target, compile, input, load};
+use crate::{Error, MachineOptions, Options, RunOptions, Target, compile, load, machines};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -134,7 +134,7 @@ impl Experiment {
             versions.extend(vliw_llvm::clang_version());
         }
         let machine = |name: &String| {
-            let sha256 = format!("{:x}", Sha256::digest(input::description(name)?));
+            let sha256 = format!("{:x}", Sha256::digest(machines::whole_text(name)?));
             Ok(Machine { name: name.clone(), sha256 })
         };
         let targets = self.targets.iter().map(machine).collect::<Result<_, Error>>()?;

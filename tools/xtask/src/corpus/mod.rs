@@ -69,7 +69,7 @@ impl Tally {
 
 pub fn run(args: &Args) -> Result<()> {
     let suites = if args.suites.is_empty() { Suite::value_variants() } else { &args.suites };
-    let targets = crate::build::machines(None).into_iter().map(vliw::load_target);
+    let targets = crate::build::wide_machines(None).into_iter().map(vliw::load_target);
     let judge = Judge {
         targets: targets.collect::<Result<_, _>>()?,
         options: vliw::Options::from_pairs(&args.options)?,
