@@ -73,8 +73,19 @@ impl Filler<'_> {
         let planned = cycle(&self.ops[index]);
         let wanted = planned.saturating_sub(delay).max(self.open);
         let earliest = self.earliest(index, wanted);
-        if self.seat(index, self.during(index, earliest..earliest + 1)) {
+        let last = self.during(index, planned..planned + 1);
+        let reads = |value: &Value| self.ops[index].uses().any(|own| own == *value);
+        let is_overwritten = self.ops[last.clone()].iter().any(|op| op.results.iter().any(reads));
+        if (!is_overwritten || earliest + delay == planned)
+            && self.seat(index, self.during(index, earliest..earliest + 1))
+        {
             return earliest;
+        }
+        // What overwrites an operand must stay in the cycle after which control moves.
+        if is_overwritten {
+            self.shift(last, delay);
+            self.seat(index, 0..0);
+            return planned;
         }
         // A narrow machine has no room beside another operation, but can have the two change places.
         let passed = self.during(index, earliest..planned);
