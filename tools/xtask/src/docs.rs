@@ -15,7 +15,7 @@ use std::process::Command;
 const COPIED: [&str; 2] = ["testsuite/kernels", "targets"];
 /// The same binary, which the scratch folder cannot build.
 const THROUGH_CARGO: &str = "cargo run -q --bin vliw --";
-const NOT_RUN: [&str; 4] = ["cargo", "git", "sudo", "apt-get"];
+const NOT_RUN: [&str; 5] = ["cargo", "RUSTC_BOOTSTRAP=1", "git", "sudo", "apt-get"];
 
 #[derive(clap::Args)]
 pub struct Args {
