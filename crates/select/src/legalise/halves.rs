@@ -53,6 +53,11 @@ impl Legaliser<'_> {
         let halves = match opcode {
             Trunc if self.is_split(ty) => a,
             Trunc => return self.convert(Trunc, HALF, ty, a[0]),
+            // The one bit of this high half is in a word, where `i1` would mean a predicate.
+            Zext | Sext if from == Type::Int(33) => {
+                let top = self.binary_int(Shl, HALF, a[1], 31)?;
+                [a[0], self.binary_int(if opcode == Sext { AShr } else { LShr }, HALF, top, 31)?]
+            }
             Zext | Sext if self.is_split(from) => {
                 [a[0], self.convert(opcode, Type::Int(from.bits() as u8 - 32), HALF, a[1])?]
             }
