@@ -54,7 +54,10 @@ pub fn to_int(datum: Datum, from: Type, to: Type, signed: bool) -> Datum {
     let whole = read(datum, from).to_i128_r(128, Round::TowardZero, &mut false);
     let bits = whole.value as u64 & to.mask();
     let kept = if signed { to.signed(bits).into() } else { i128::from(bits) };
-    match kept == whole.value && !whole.status.contains(Status::INVALID_OP) {
+    // Division in an extended format meets 2^63 for the least integer over -1. Such hardware gives
+    // the least integer, which is the wrapped quotient.
+    let wraps = (from, to) == (Type::F80, Type::I64) && whole.value == 1 << 63;
+    match (kept == whole.value || wraps) && !whole.status.contains(Status::INVALID_OP) {
         true => Datum::bits(bits),
         false => Datum::UNDEFINED,
     }
