@@ -19,7 +19,7 @@ pub fn edited(base: &str, edits: &[(&str, &str)]) -> Target {
 /// A built-in machine, or `MACHINE/VARIANT`.
 pub fn named(name: &str) -> Target {
     let edits: &[(&str, &str)] = match name {
-        "elbrus" | "itanium" => &[],
+        "elbrus" | "itanium" | "embedded" => &[],
         // Loops cannot rotate.
         "elbrus/unstaged" | "itanium/unstaged" => &UNSTAGED,
         // The loop counter has four bits.
