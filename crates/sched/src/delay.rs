@@ -74,7 +74,7 @@ impl Filler<'_> {
         let wanted = planned.saturating_sub(delay).max(self.open);
         let earliest = self.earliest(index, wanted);
         let last = self.during(index, planned..planned + 1);
-        let reads = |value: &Value| self.ops[index].uses().any(|own| own == *value);
+        let reads = |value: &Value| self.reads_on_issue(index, value);
         let is_overwritten = self.ops[last.clone()].iter().any(|op| op.results.iter().any(reads));
         if (!is_overwritten || earliest + delay == planned)
             && self.seat(index, self.during(index, earliest..earliest + 1))
@@ -104,12 +104,7 @@ impl Filler<'_> {
     /// final names, and after which nothing names the link that it is about to write.
     fn earliest(&self, index: usize, wanted: u32) -> u32 {
         let transfer = &self.ops[index];
-        let named = self.target.instr(transfer).map_or(0, |instr| instr.args.len());
-        let is_read = |value: &Value| {
-            transfer.guard.is_some_and(|guard| guard.value == *value)
-                || transfer.args[..named].contains(&(*value).into())
-                || (Some(*value) == self.link && self.target.role(transfer) == Some(Role::Return))
-        };
+        let is_read = |value: &Value| self.reads_on_issue(index, value);
         let bound = |op: &Op| match op.results.iter().any(is_read) && cycle(op) < cycle(transfer) {
             true => cycle(op) + 1,
             false if matches!(self.target.role(op), Some(Role::Window | Role::ResetRotation)) => {
@@ -119,6 +114,15 @@ impl Filler<'_> {
             false => 0,
         };
         self.ops[self.during(index, wanted..u32::MAX)].iter().map(bound).fold(wanted, u32::max)
+    }
+
+    /// A call's arguments are read only after its delay slots.
+    fn reads_on_issue(&self, index: usize, value: &Value) -> bool {
+        let transfer = &self.ops[index];
+        let named = self.target.instr(transfer).map_or(0, |instr| instr.args.len());
+        transfer.guard.is_some_and(|guard| guard.value == *value)
+            || transfer.args[..named].contains(&(*value).into())
+            || (Some(*value) == self.link && self.target.role(transfer) == Some(Role::Return))
     }
 
     fn meets_link(&self, index: usize, op: &Op) -> bool {
