@@ -6,6 +6,7 @@
 //! results that land in time anyway, so what `pad` has settled stays right.
 
 use crate::flight::cluster_of;
+use crate::pad::shift;
 use std::ops::Range;
 use vliw_ir::{Flags, Function, Op, Place, Value};
 use vliw_target::{Role, Target, Wide};
@@ -38,7 +39,7 @@ fn cycle(op: &Op) -> u32 {
 
 impl Filler<'_> {
     fn visit(&mut self, index: usize) {
-        self.shift(index..index + 1, self.added);
+        shift(&mut self.ops[index..index + 1], self.added);
         let op = &self.ops[index];
         if op.instr().is_none() || !self.target.role(op).is_some_and(Role::transfers_control) {
             return;
@@ -48,17 +49,10 @@ impl Filler<'_> {
             let planned = cycle(op);
             let effect = self.issue(index, delay) + delay;
             self.added += effect - planned;
-            self.shift(index..index + 1, effect - planned);
+            shift(&mut self.ops[index..index + 1], effect - planned);
             self.ops[index].flags |= Flags::DELAYED;
         }
         self.open = cycle(&self.ops[index]) + 1;
-    }
-
-    fn shift(&mut self, range: Range<usize>, cycles: u32) {
-        self.ops[range]
-            .iter_mut()
-            .filter_map(|op| op.place.as_mut())
-            .for_each(|place| place.cycle += cycles);
     }
 
     /// The operations above the transfer at `index` that are in `cycles`.
@@ -83,7 +77,7 @@ impl Filler<'_> {
         }
         // What overwrites an operand must stay in the cycle after which control moves.
         if is_overwritten {
-            self.shift(last, delay);
+            shift(&mut self.ops[last], delay);
             self.seat(index, 0..0);
             return planned;
         }
@@ -147,7 +141,7 @@ impl Filler<'_> {
 
     /// Gives the transfer cycle `at` to itself, by moving the operations `passed` one cycle down.
     fn seat_alone(&mut self, index: usize, passed: Range<usize>, at: u32) -> u32 {
-        self.shift(passed, 1);
+        shift(&mut self.ops[passed], 1);
         self.seat(index, 0..0);
         at
     }

@@ -51,7 +51,7 @@ fn back_edge_flights(function: &Function, target: &Target, cfg: &Cfg) -> Flights
     late
 }
 
-fn shift(ops: &mut [Op], cycles: u32) {
+pub(crate) fn shift(ops: &mut [Op], cycles: u32) {
     ops.iter_mut().filter_map(|op| op.place.as_mut()).for_each(|place| place.cycle += cycles);
 }
 
