@@ -288,6 +288,56 @@ fn only_the_preserved_registers_that_are_needed_are_saved() {
     }
 }
 
+/// One allocator here knows nothing of pairs, and has them mended.
+#[test]
+fn register_pairs_survive_every_allocator_and_spilling() {
+    let quad = concat!(env!("CARGO_MANIFEST_DIR"), "/../targets/examples/elbrus-quad.ron");
+    for target in ["itanium", quad].map(|name| vliw::load_target(name).unwrap()) {
+        let (mut pairs, mut in_kernels, mut beside_spills) = (0, 0, 0);
+        for seed in 0..40 {
+            let limits = ["", "registers=general=10 registers=float=8"][seed / 4 % 2];
+            let order = ["both", "before", "after", "integrated"][seed / 10];
+            let allocator = ALLOCATORS.get(seed % 4).copied().unwrap_or(&LastFree);
+            let options = Options { allocator, ..options(&format!("order={order} {limits}")) };
+            let compiled = compile(&random::pair_program(seed as u64), &target, &options).unwrap();
+            let run = compiled.run(&RunOptions::default(), &MachineOptions::default()).unwrap();
+            for block in compiled.module.functions.iter().flat_map(|own| own.blocks.values()) {
+                let count = block.ops.iter().filter(|op| target.pair(op).is_some()).count();
+                pairs += count;
+                in_kernels += if block.kernel.is_some_and(|own| own.rotates) { count } else { 0 };
+                beside_spills += if run.spills > 4 { count } else { 0 };
+            }
+        }
+        let counts = [pairs, in_kernels, beside_spills];
+        assert!(counts.iter().all(|&count| count >= 5), "{}: {counts:?}", target.name);
+    }
+}
+
+/// `ldfpd` must not name two even registers, nor `ldq` an odd one first.
+#[test]
+fn a_broken_pair_is_rejected() {
+    let quad = concat!(env!("CARGO_MANIFEST_DIR"), "/../targets/examples/elbrus-quad.ron");
+    let text = "global a: f64[2]\n func f() -> i64 {\n x = load.f64 [@a]\n y = load.f64 [@a+8]
+        z = fsub x, y\n n = ftos.i64 z\n return n\n}";
+    for target in ["itanium", quad].map(|name| vliw::load_target(name).unwrap()) {
+        let selected = Options { stop_after: Some("select".into()), ..options("") };
+        let reference = compile(text, &target, &selected).unwrap().module.functions.remove(0);
+        let mut compiled = compile(text, &target, &options("")).unwrap();
+        compiled.module.functions[0].for_each_op_mut(|op| {
+            if let Some([low, _]) = target.pair(op) {
+                op.results[1] = low;
+            }
+        });
+        let error = vliw::check::check(&reference, &compiled.module.functions[0], &target);
+        assert_eq!(error.unwrap_err().cause, vliw::check::Cause::BrokenPair);
+        let run = RunOptions { entry: "f".into(), ..RunOptions::default() };
+        let image = compiled.image().unwrap();
+        let fault =
+            vliw::sim::simulate(&image, &target, &run, &MachineOptions::default()).unwrap_err();
+        assert!(fault.to_string().contains("are not a pair"), "{fault}");
+    }
+}
+
 /// Takes the last free register, in the order of the code.
 struct LastFree;
 

@@ -14,6 +14,8 @@ pub enum Cause {
     BadResult(usize),
     #[error("a tied operand and result differ")]
     BrokenTie,
+    #[error("its two registers are not a pair")]
+    BrokenPair,
     #[error("the machine has no such guard, hold or flag for this instruction")]
     BadModifier,
     #[error("it names a value that has no register")]

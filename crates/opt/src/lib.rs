@@ -1,6 +1,7 @@
 //! Optimisation of generic IR. Each pass is a plain function; all but [`build_ssa`] and
 //! [`resolve_fmuladd`] need SSA form and keep it.
 
+mod alignment;
 mod basic_blocks;
 mod duplicate;
 mod fmuladd;
@@ -15,6 +16,7 @@ mod ssa;
 mod switches;
 mod unused;
 
+pub use alignment::align_for_pairs;
 pub use fmuladd::resolve_fmuladd;
 pub use if_convert::if_convert;
 pub use inline::inline;

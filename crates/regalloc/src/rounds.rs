@@ -244,21 +244,26 @@ impl Allocation<'_> {
             Groups::new(&graph.values().map(|(value, node)| (node, value)).collect::<Vec<_>>())
         });
         let spill_cost = |node: Node| planner.node_cost(&members[node]);
-        let colouring =
+        let mut colouring =
             allocator.colour(Problem { graph: &graph, palette: &palette, spill_cost: &spill_cost });
-        let coloured =
-            graph.values().map(|(value, node)| Some((value, colouring.registers[node.index()]?)));
-        if let Some(registers) = coloured.collect() {
+        crate::colour::mend(&graph, &mut colouring.registers);
+        let complete = |registers: &[Option<Reg>]| {
+            graph.values().map(|(value, node)| Some((value, registers[node.index()]?))).collect()
+        };
+        if let Some(registers) = complete(&colouring.registers) {
             return Ok(Outcome::Coloured { registers, edges, optimal: colouring.optimal });
         }
         if let Some(plans) = (strategy == Spill::Best && may_relieve).then(|| relief(0)).flatten() {
             return Ok(Outcome::Relieve(plans));
         }
-        match planner.plans(&graph, &members, colouring.registers) {
-            (plans, stuck) if plans.is_empty() => {
+        let (plans, stuck) = planner.plans(&graph, &members, &mut colouring.registers);
+        match complete(&colouring.registers) {
+            // Moving a pair was enough to make room.
+            Some(registers) => Ok(Outcome::Coloured { registers, edges, optimal: false }),
+            None if plans.is_empty() => {
                 self.unblock(&planner, (&graph, &members), &palette, &stuck)
             }
-            (plans, _) => Ok(Outcome::Spill(plans)),
+            None => Ok(Outcome::Spill(plans)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Instructions: their operands, spelling and meaning.
 
 use crate::expr::{Expr, Program};
-use crate::{ClassId, RegSet, Use};
+use crate::{ClassId, Halves, RegSet, Use};
 use std::ops::RangeInclusive;
 use vliw_ir::{FileId, FrameNumber, Opcode, Operand, Type};
 
@@ -157,6 +157,8 @@ pub struct Instr {
     /// The suffix of the form with [`Flags::CLEARS`](vliw_ir::Flags::CLEARS).
     pub clearing: Option<String>,
     pub junk_above: bool,
+    /// Set if it loads or stores a register pair. Selection then only gets it by merging two accesses.
+    pub pair: Option<Halves>,
     pub loads: bool,
     pub stores: bool,
     /// Whether it can fault: it accesses memory or divides.
@@ -192,12 +194,21 @@ impl Instr {
 
     /// For a load or store that also advances its address: the operands of address and step.
     pub fn post_increment(&self) -> Option<(usize, usize)> {
-        let [_, second] = &self.program()?.statements[..] else { return None };
+        let accesses = 1 + usize::from(self.pair.is_some());
+        let [second] = self.program()?.statements.get(accesses..)? else { return None };
         match &second.expr {
             Expr::Op { opcode: Opcode::Add, args, .. } if self.loads || self.stores => {
                 let [Expr::Input(address), Expr::Input(step)] = args[..] else { return None };
                 (self.results.last()?.tied == Some(address)).then_some((address, step))
             }
+            _ => None,
+        }
+    }
+
+    /// The type that its first statement loads or stores, if that is all that it does.
+    pub fn moved_type(&self) -> Option<Type> {
+        match self.pattern()? {
+            Expr::Op { opcode: Opcode::Load | Opcode::Store, ty, .. } => Some(*ty),
             _ => None,
         }
     }

@@ -137,6 +137,20 @@ impl Issue {
         self.units[from].cluster.zip(self.units[to].cluster).is_some_and(|(a, b)| a != b)
     }
 
+    /// The cycles that the busiest units or ports need for so many operations of each class.
+    pub fn least_cycles(&self, counts: &[u32]) -> f32 {
+        let used = || self.classes.values().zip(counts).filter(|(_, count)| **count > 0);
+        let by_units = used().map(|(own, _)| {
+            let rivals = used().filter(|(class, _)| class.units & !own.units == 0);
+            rivals.map(|(_, count)| count).sum::<u32>() as f32 / own.units.count_ones() as f32
+        });
+        let by_ports = (0..self.port_names.len()).map(|port| {
+            let taken = used().map(|(class, count)| count * u32::from(class.ports[port]));
+            taken.sum::<u32>() as f32 / f32::from(self.capacity[port].max(1))
+        });
+        by_units.chain(by_ports).fold(0.0, f32::max)
+    }
+
     /// The most operations that one cycle can issue.
     pub fn width(&self) -> u32 {
         let widest = self.formats.iter().map(|format| format.slots.len() as u32).max();

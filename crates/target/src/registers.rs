@@ -109,6 +109,7 @@ pub struct File {
     /// Whether the hardware saves the file at a call and restores it on return.
     pub stacked: bool,
     pub rotation: Option<Rotation>,
+    pub pairs: Option<crate::PairRule>,
 }
 
 impl File {

@@ -87,6 +87,17 @@ pub struct File {
     /// How many operands one cycle can read from the file, and how many results it can send there.
     pub read_ports: Option<u8>,
     pub write_ports: Option<u8>,
+    /// Which registers an instruction that loads or stores two neighbouring numbers can name.
+    pub pairs: Option<Pairing>,
+}
+
+/// Positions count from the first register of the file.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+pub enum Pairing {
+    /// The low half is at an even position, and the high half at the next.
+    Aligned,
+    /// One half is at an even position and the other at an odd one.
+    OppositeParity,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -298,6 +309,9 @@ pub struct Slot {
 pub struct Class {
     /// An operation takes one of these.
     pub units: Text,
+    /// For each of `units`, another unit that is then taken too.
+    #[serde(default)]
+    pub also_takes: Text,
     pub latency: u8,
     #[serde(default)]
     pub ports: Map<u8>,

@@ -82,6 +82,8 @@ pub struct Target {
     pub instrs: PrimaryMap<InstrId, Instr>,
     pub expansions: Vec<Expansion>,
     pub syntax: Syntax,
+    /// The instructions that move a register pair. [`Target::rooted_at`] leaves them out.
+    pub paired: Vec<InstrId>,
     pub(crate) by_root: FxHashMap<Opcode, Vec<InstrId>>,
     /// For each role, its form with a label or nothing, and its form with a register.
     pub(crate) by_role: FxHashMap<Role, [Option<InstrId>; 2]>,

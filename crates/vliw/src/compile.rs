@@ -75,6 +75,7 @@ pub fn compile<'a>(
     crate::custom::bind(&mut source, target)?;
     if first == 0 {
         vliw_ir::link_runtime(&mut source, &[]);
+        vliw_opt::align_for_pairs(&mut source, target);
     }
     source
         .functions

@@ -29,9 +29,11 @@ mod function;
 mod loops;
 mod memory;
 mod options;
+mod pairs;
 mod values;
 
 pub use options::options;
+pub use pairs::pair_program;
 
 use calls::Callee;
 use fastrand::Rng;

@@ -48,7 +48,7 @@ pub fn check(function: &Function, target: &Target, finished: bool) -> Verdict<Ve
     let code = Code { function, target, finished };
     let mut rivals = Vec::new();
     for (site, op) in code.sites() {
-        operands::check(code, op).map_err(|cause| site.blame(cause))?;
+        operands::check(code, site.block, op).map_err(|cause| site.blame(cause))?;
         site.ensure(!finished || op.place.is_some(), Cause::BadPlace)?;
     }
     for (position, &block) in function.layout.iter().enumerate() {

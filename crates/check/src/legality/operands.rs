@@ -2,10 +2,10 @@
 
 use super::Code;
 use crate::error::Cause;
-use vliw_ir::{Flags, Op, Opcode, Operand, Type, Value};
+use vliw_ir::{BlockId, Flags, Op, Opcode, Operand, Type, Value};
 use vliw_target::{Instr, OperandSpec, Role};
 
-pub(super) fn check(code: Code<'_>, op: &Op) -> Result<(), Cause> {
+pub(super) fn check(code: Code<'_>, block: BlockId, op: &Op) -> Result<(), Cause> {
     let require = |holds: bool, cause: Cause| if holds { Ok(()) } else { Err(cause) };
     require(is_well_formed(code, op), Cause::NotAnInstruction)?;
     require(has_legal_modifiers(code, op), Cause::BadModifier)?;
@@ -22,7 +22,19 @@ pub(super) fn check(code: Code<'_>, op: &Op) -> Result<(), Cause> {
         require(spec.tied.is_none_or(|arg| op.args[arg] == result.into()), Cause::BrokenTie)?;
         require(!is_reserved(code, result), Cause::Reserved)?;
     }
-    Ok(())
+    require(code.target.pair(op).is_none_or(|pair| is_pair(code, block, pair)), Cause::BrokenPair)
+}
+
+/// In a rotating kernel the two must also move together, or not at all.
+fn is_pair(code: Code<'_>, block: BlockId, halves: [Value; 2]) -> bool {
+    let Code { function, target, .. } = code;
+    let [Some(low), Some(high)] = halves.map(|half| function.values[half].reg) else { return true };
+    let file = target.registers[low].file;
+    let rotates = function.blocks[block].kernel.is_some_and(|kernel| kernel.rotates);
+    let moves = |reg| rotates && target.rotating_registers(function).contains(reg);
+    target.pair_rule(file).allows(low, high)
+        && moves(low) == moves(high)
+        && (!moves(low) || target.files[file].rotates_pairs())
 }
 
 fn is_well_formed(code: Code<'_>, op: &Op) -> bool {

@@ -37,10 +37,16 @@ pub(super) fn expand(
         }
     }
     lifetimes.values_mut().for_each(|life| life.end = life.own_end);
-    let needed = |var: Var| {
+    let alone = |var: Var| {
         (lifetimes[var].end - lifetimes[var].start)
             .div_ceil(ii)
             .max(body.variables[var].initial.len() as u32)
+    };
+    // The halves of a pair change their names together.
+    let pairs = super::paired_variables(planner.target, body).unwrap_or_default();
+    let needed = |var: Var| {
+        let halves = pairs.iter().filter(|halves| halves.contains(&var)).flatten();
+        halves.copied().map(alone).fold(alone(var), u32::max)
     };
     let copies = body.variables.keys().map(needed).max().unwrap_or(1);
     let mut names = SecondaryMap::new();

@@ -7,7 +7,7 @@ mod rotating;
 pub use explicit::Expansion;
 pub use rotating::{Home, Rotation, starts_with_values};
 
-use crate::body::Body;
+use crate::body::{Body, Var};
 use crate::graph::{self, Staging};
 use crate::schedule::{Miss, Problem, Schedule};
 use crate::{Declined, Form, LoopReport, Options, Pipelined, bounds};
@@ -140,6 +140,21 @@ fn expected_trips(body: &Body, profiled: bool) -> f32 {
     } else {
         trips
     }
+}
+
+/// The variables that must be register pairs, the low half first. `None` unless both halves of each
+/// are of one iteration, and no variable is in two.
+fn paired_variables(target: &Target, body: &Body) -> Option<Vec<[Var; 2]>> {
+    let variables = |halves: [Value; 2]| {
+        let [low, high] = [body.instance(halves[0])?, body.instance(halves[1])?];
+        (low.distance == high.distance).then_some([low.var, high.var])
+    };
+    let pairs = body.ops.iter().filter_map(|op| target.pair(op));
+    let mut pairs = pairs.map(variables).collect::<Option<Vec<_>>>()?;
+    pairs.sort_unstable();
+    pairs.dedup();
+    let distinct: FxHashSet<Var> = pairs.iter().flatten().copied().collect();
+    (distinct.len() == 2 * pairs.len()).then_some(pairs)
 }
 
 /// For each file, the invariants and the values updated in place that the body names.

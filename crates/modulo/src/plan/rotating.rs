@@ -1,6 +1,6 @@
 //! What a kernel on rotating registers needs of the loop and of the machine.
 
-use super::Planner;
+use super::{Planner, paired_variables};
 use crate::body::{Body, Var};
 use crate::graph::{Staging, writes_in_place};
 use crate::lifetimes::{Lifetime, lifetimes, max_live};
@@ -35,6 +35,11 @@ pub(super) fn staging(planner: &Planner<'_>, body: &Body) -> Option<Staging> {
         body.ops.split_last().filter(|_| !crate::body::has_limits(function, target, &body.ops))?;
     let (_, staging) =
         target.loops?.pipelining.filter(|_| target.role(back) == Some(Role::Loop))?;
+    let can_rotate = |halves: &[Var; 2]| {
+        let file = &target.files[planner.file_of(body.variables[halves[0]].original)];
+        file.rotation.is_none() || file.rotates_pairs()
+    };
+    paired_variables(target, body).filter(|pairs| pairs.iter().all(can_rotate))?;
     let needs_staging =
         |op: &Op| writes_in_place(function, target, body, op) || starts_with_values(body, op);
     match staging {
@@ -129,6 +134,7 @@ pub(super) fn allocate(
         return Err(Declined::TooLarge { most: most_stages as usize });
     }
     let lifetimes = lifetimes(target, body, schedule, true);
+    let pairs = paired_variables(target, body).unwrap_or_default();
     let mut rotation =
         Rotation { homes: SecondaryMap::new(), claims: Vec::new(), fixed: Vec::new() };
     for (id, file) in &target.files {
@@ -141,6 +147,7 @@ pub(super) fn allocate(
             let in_one_pass = life.own_end <= life.start + ii;
             // An idle stage clears a predicate, so one register cannot keep it for after the loop.
             let has_cheap_room = id != predicates
+                && !pairs.as_flattened().contains(&var)
                 && (file.rotation.is_none() || fixed < cheap_static_registers(target, file));
             match crosses_boundary(body, var) {
                 true if staging == Staging::Predicates
@@ -158,7 +165,7 @@ pub(super) fn allocate(
         fixed += max_live(short_lived.iter().map(|entry| entry.1), ii);
         let reserved = if staging == Staging::Predicates && id == predicates { stages } else { 0 };
         let step = file.rotation.as_ref().map_or(1, |ring| ring.step);
-        let ring = ring::allocate(&in_ring, ii, step, reserved);
+        let ring = ring::allocate(&in_ring, &pairs, ii, step, reserved);
         check_room(planner, id, ring.size, fixed, reserved > 0)?;
         for &(var, base) in &ring.bases {
             let start =

@@ -163,7 +163,7 @@ fn has_loops(function: &Function) -> bool {
 /// Stamps come first: they describe addresses, which the rest leaves as they are.
 fn reduce_strength(function: &mut Function, context: &Context) {
     let mut evolution = Evolution::new(function);
-    stamp::stamp_addresses(function, &mut evolution);
+    stamp::stamp_addresses(function, &mut evolution, context.options.globals);
     stamp::stamp_safe_loads(function, &evolution.definitions, context.options.globals);
     let products = products::candidates(function, &mut evolution);
     let values = function.values.len();

@@ -2,14 +2,16 @@
 
 use super::references::{Reference, references};
 use crate::GlobalFacts;
+use crate::alignment::known_alignment;
 use vliw_ir::{Access, Affine, Function, Op, Opcode, Operand};
 use vliw_loops::{Definitions, Evolution};
 
 /// How many definitions are looked through for an object and an index.
 const DEEPEST: u32 = 6;
 
-/// Sets [`Access::affine`] wherever accesses can meet in a block. No two blocks share a base number.
-pub fn stamp_addresses(function: &mut Function, evolution: &mut Evolution) {
+/// Sets [`Access::affine`], and raises [`Access::align`], wherever accesses can meet in a block. No
+/// two blocks share a base number.
+pub fn stamp_addresses(function: &mut Function, evolution: &mut Evolution, globals: &GlobalFacts) {
     let mut used = 0;
     for index in 0..function.layout.len() {
         let block = function.layout[index];
@@ -18,9 +20,11 @@ pub fn stamp_addresses(function: &mut Function, evolution: &mut Evolution) {
             continue;
         }
         let found = references(function, evolution, block);
-        for Reference { position, access, .. } in &found {
+        for Reference { position, access, form, .. } in &found {
             let affine = access.affine.map(|affine| Affine { base: affine.base + used, ..affine });
-            function.blocks[block].ops[*position].access = Some(Access { affine, ..*access });
+            let align = access.align.max(known_alignment(function, evolution, globals, form));
+            function.blocks[block].ops[*position].access =
+                Some(Access { affine, align, ..*access });
         }
         used += found.len() as u32;
     }

@@ -2,7 +2,6 @@
 
 use crate::{Allocator, Colouring, Problem};
 use vliw_ir::EntityRef;
-use vliw_target::RegSet;
 
 /// Gives each value, in the order of the schedule, the first register that is free. It sees one
 /// block at a time, so values pass between blocks in memory.
@@ -21,12 +20,7 @@ impl Allocator for FirstFree {
         let mut registers = vec![None; graph.nodes.len()];
         for (node, data) in &graph.nodes {
             if !data.global || spill_cost(node).is_infinite() {
-                let taken: RegSet = graph
-                    .neighbours(node)
-                    .iter()
-                    .filter_map(|other| registers[other.index()])
-                    .collect();
-                let free = data.allowed - taken;
+                let free = graph.pairable(node, graph.free(node, &registers), &registers);
                 registers[node.index()] =
                     palette.registers.iter().map(|&(reg, _)| reg).find(|&reg| free.contains(reg));
             }

@@ -1,11 +1,13 @@
 //! The strategies that colour an interference graph.
 
 mod first_free;
+mod pairs;
 mod pbqp;
 mod select;
 mod simplify;
 
 pub use first_free::FirstFree;
+pub(crate) use pairs::mend;
 pub use pbqp::Pbqp;
 pub use simplify::{Briggs, Chaitin};
 
@@ -25,7 +27,8 @@ pub struct Problem<'a> {
 #[derive(Clone, Debug)]
 pub struct Colouring {
     /// For each node, an allowed register that no neighbour has, or `None` to spill it. If such a
-    /// node cannot be spilled, room is made for it and the allocator is asked again.
+    /// node cannot be spilled, room is made for it and the allocator is asked again. The halves of
+    /// a pair that breaks [`Graph::rule`] are moved or spilled.
     pub registers: Vec<Option<Reg>>,
     /// Whether it is proved that no colouring of this graph is cheaper.
     pub optimal: bool,

@@ -1,12 +1,13 @@
 //! Allocation as a partitioned boolean quadratic problem (Scholz and Eckstein, LCTES 2002).
 //!
-//! Option 0 of a node spills it, and each other is a register. Forbidden registers and interference
-//! cost infinitely much, and a copy that disappears is a negative cost.
+//! Option 0 of a node spills it, and each other is a register. Forbidden registers, interference and
+//! broken pairs cost infinitely much, and a copy that disappears is a negative cost.
 
 use crate::{Allocator, Colouring, Node, Price, Problem};
+use std::sync::Arc;
 use vliw_ir::{EntityRef, Reg};
-use vliw_pbqp::{Cost, Matrix};
-use vliw_target::RegSet;
+use vliw_pbqp::{Cost, Dense, Matrix};
+use vliw_target::{PairRule, RegSet};
 
 /// Weighs spills against copies.
 const COST_OF_MEMORY: Cost = 4.0;
@@ -37,8 +38,17 @@ impl Allocator for Pbqp {
             let urgency = if costs[0].is_finite() { costs[0] } else { 0.0 };
             model.add_node(costs);
             model.set_urgency(own(node), urgency);
-            for &other in graph.neighbours(node).iter().filter(|&&other| other < node) {
+            let is_single = |other: Node| graph.mates(node).all(|mate| mate.0 != other);
+            for &other in
+                graph.neighbours(node).iter().filter(|&&other| other < node && is_single(other))
+            {
                 model.add_edge(own(node), own(other), Matrix::Same(Cost::INFINITY));
+            }
+        }
+        if let Some(rule) = &graph.rule {
+            let shared = Arc::new(pair_costs(rule, &options));
+            for &[low, high] in &graph.pairs {
+                model.add_edge(own(low), own(high), Matrix::Dense(shared.clone()));
             }
         }
         graph.copies.iter().for_each(|&(a, b, frequency)| {
@@ -80,6 +90,15 @@ fn options(Problem { graph, palette, .. }: Problem<'_>) -> Vec<(Reg, Cost)> {
     let beyond = graph.wishes.iter().map(|wish| wish.1).collect::<RegSet>() - palette.set;
     let own = palette.registers.iter().map(|&(reg, own)| (reg, price(own)));
     own.chain(beyond.iter().map(|reg| (reg, 0.0))).collect()
+}
+
+/// The one table that all pairs share. It also keeps their halves apart.
+fn pair_costs(rule: &PairRule, options: &[(Reg, Cost)]) -> Dense {
+    let register = |option: usize| option.checked_sub(1).map(|index| options[index].0);
+    Dense::new(1 + options.len(), 1 + options.len(), |low, high| {
+        let halves = register(low).zip(register(high));
+        if halves.is_none_or(|(low, high)| rule.allows(low, high)) { 0.0 } else { Cost::INFINITY }
+    })
 }
 
 fn costs(problem: Problem<'_>, options: &[(Reg, Cost)], node: Node) -> Vec<Cost> {

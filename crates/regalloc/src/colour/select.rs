@@ -84,6 +84,9 @@ impl<'a> Selector<'a> {
                 (None, None) => {}
             }
         }
+        if data.paired {
+            free = graph.pairable(node, free, &self.registers);
+        }
         let chosen = self.removes_copy(node, &free).or_else(|| {
             let shared = self.shared_with_partners(node, free - wished);
             self.idle(node, &shared).or_else(|| self.idle(node, &free))

@@ -2,7 +2,7 @@
 //!
 //! The ends of a copy merge only if the result has fewer neighbours of significant degree than it
 //! has registers to choose from, so merging never causes a spill. Biased colouring gets a second try
-//! at the other copies, and at those to and from machine registers.
+//! at the other copies, and at those to and from machine registers and halves of pairs.
 
 use crate::{Graph, Node, NodeData};
 use vliw_ir::{EntityRef, PrimaryMap};
@@ -12,6 +12,7 @@ const MOST_NEIGHBOURS: u32 = 2048;
 
 pub(crate) fn coalesce(graph: &mut Graph) {
     let mut copies = graph.copies.clone();
+    copies.retain(|copy| !graph.nodes[copy.0].paired && !graph.nodes[copy.1].paired);
     copies.sort_by(|a, b| b.2.total_cmp(&a.2));
     if copies.is_empty() {
         return;
@@ -115,6 +116,7 @@ impl Merger<'_> {
             global: x.global || y.global,
             confined: x.confined || y.confined,
             awaits_schedule: x.awaits_schedule || y.awaits_schedule,
+            paired: false,
         };
         true
     }
@@ -150,5 +152,7 @@ impl Merger<'_> {
             .for_each(|copy| (copy.0, copy.1) = (renamed[copy.0], renamed[copy.1]));
         graph.copies.retain(|copy| copy.0 != copy.1);
         graph.wishes.iter_mut().for_each(|wish| wish.0 = renamed[wish.0]);
+        graph.pairs.as_flattened_mut().iter_mut().for_each(|half| *half = renamed[*half]);
+        graph.index_pairs();
     }
 }

@@ -11,8 +11,8 @@ pub(crate) use coalesce::coalesce;
 
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
-use vliw_ir::{EntityRef, PrimaryMap, Reg, Value};
-use vliw_target::RegSet;
+use vliw_ir::{EntityRef, Groups, PrimaryMap, Reg, Value};
+use vliw_target::{PairRule, RegSet};
 
 /// A web, or several that were coalesced. Nodes are numbered in the order of the code.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +31,8 @@ pub struct NodeData {
     pub confined: bool,
     /// Whether it is written in a loop that is still to be scheduled.
     pub awaits_schedule: bool,
+    /// Whether it is a half of one of [`Graph::pairs`].
+    pub paired: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,11 @@ pub struct Graph {
     pub copies: Vec<(Node, Node, f32)>,
     /// Copies to or from a machine register, with their frequencies.
     pub wishes: Vec<(Node, Reg, f32)>,
+    /// The nodes that must be register pairs, the low half first, and the rule for those.
+    pub pairs: Vec<[Node; 2]>,
+    pub rule: Option<PairRule>,
+    /// For a half, each other half and whether that is the low one.
+    mates: Option<Groups<Node, (Node, bool)>>,
     /// Each value of the file, in the order of the code.
     values: Vec<Value>,
     node_of: Vec<PackedOption<Node>>,
@@ -52,6 +59,24 @@ impl Graph {
     #[inline]
     pub fn neighbours(&self, node: Node) -> &[Node] {
         &self.neighbours[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
+
+    /// The nodes that `node` must make a pair with, whether each is the low half, and the rule.
+    pub fn mates(&self, node: Node) -> impl Iterator<Item = (Node, bool, &PairRule)> {
+        let own = self.mates.as_ref().zip(self.rule.as_ref()).filter(|_| self.nodes[node].paired);
+        own.into_iter().flat_map(move |(mates, rule)| {
+            mates[node].iter().map(move |&(mate, is_low)| (mate, is_low, rule))
+        })
+    }
+
+    /// Lists each of `pairs` once, and notes it at both its halves.
+    fn index_pairs(&mut self) {
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+        let both = |&[low, high]: &[Node; 2]| [(low, (high, false)), (high, (low, true))];
+        let ends: Vec<_> = self.pairs.iter().flat_map(both).collect();
+        ends.iter().for_each(|end| self.nodes[end.0].paired = true);
+        self.mates = (!ends.is_empty()).then(|| Groups::new(&ends));
     }
 
     pub fn edge_count(&self) -> usize {

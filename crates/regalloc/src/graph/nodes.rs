@@ -71,9 +71,13 @@ impl Finder<'_> {
                 if let Some((to, from)) = target.as_copy(function, op) {
                     self.note_copy(to, from, block.frequency);
                 }
+                if let Some(halves) = target.pair(op) {
+                    self.note_pair(halves);
+                }
                 position += 1;
             }
         }
+        self.graph.index_pairs();
         for &(node, reg, _) in &self.graph.wishes {
             self.graph.nodes[node].allowed.insert(reg);
         }
@@ -100,11 +104,20 @@ impl Finder<'_> {
             global: false,
             confined: false,
             awaits_schedule: false,
+            paired: false,
         };
         let node = self.graph.nodes.push(data);
         self.graph.node_of[value.index()] = node.into();
         self.graph.values.push(value);
         Some(node)
+    }
+
+    /// Halves that have registers already are the loop allocator's.
+    fn note_pair(&mut self, halves: [Value; 2]) {
+        if let [Some(low), Some(high)] = halves.map(|half| self.graph.node_of(half)) {
+            self.graph.pairs.push([low, high]);
+            self.graph.rule = Some(*self.code.target.pair_rule(self.palette.file));
+        }
     }
 
     fn note_copy(&mut self, to: Value, from: Value, frequency: f32) {

@@ -166,24 +166,26 @@ impl<'a> Planner<'a> {
         pressure::evict(self, slack).into_iter().map(plan).collect()
     }
 
-    /// Plans for the nodes that have no register. If there are none, every such node is an obstacle.
+    /// Plans for the nodes that have no register, and those for which no room can be made.
     pub fn plans(
         &self,
         graph: &Graph,
         members: &Groups<Node, Value>,
-        mut registers: Vec<Option<Reg>>,
+        registers: &mut [Option<Reg>],
     ) -> (Vec<Plan>, Vec<Node>) {
         let cost = |node: Node| self.node_cost(&members[node]);
         let lost = |registers: &[Option<Reg>]| {
             graph.nodes.keys().filter(|node| registers[node.index()].is_none()).collect::<Vec<_>>()
         };
-        let mut stuck = lost(&registers);
+        let mut stuck = lost(registers);
         stuck.retain(|&node| {
-            cost(node).is_infinite() && !make_room(graph, &mut registers, node, cost)
+            registers[node.index()].is_none()
+                && cost(node).is_infinite()
+                && !make_room(graph, registers, node, cost)
         });
-        let mut victims = lost(&registers);
+        let mut victims = lost(registers);
         victims.retain(|&node| cost(node).is_finite());
-        let mut regions = Regions::new(self, graph, members, registers);
+        let mut regions = Regions::new(self, graph, members, registers.to_vec());
         for &node in &victims {
             members[node]
                 .iter()
@@ -230,31 +232,42 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// Gives `node` the register whose holders are cheapest to spill, and takes it from them.
+/// Gives `node` the register whose holders are cheapest to spill, and takes it from them. A mate that
+/// cannot be spilled moves with it, and any other must suit it or be spilled.
 fn make_room(
     graph: &Graph,
     registers: &mut [Option<Reg>],
     node: Node,
     cost: impl Fn(Node) -> f32,
 ) -> bool {
-    let holders = |registers: &[Option<Reg>], reg: Reg| -> Vec<Node> {
-        graph
-            .neighbours(node)
-            .iter()
-            .copied()
-            .filter(|other| registers[other.index()] == Some(reg))
-            .collect()
+    let bound = graph.mates(node).find(|mate| cost(mate.0).is_infinite());
+    let moves = |reg: Reg| -> Vec<Vec<(Node, Reg)>> {
+        let Some((mate, is_low, rule)) = bound else { return vec![vec![(node, reg)]] };
+        let mates = rule.mates(reg, !is_low) & graph.nodes[mate].allowed;
+        mates.iter().map(|other| vec![(node, reg), (mate, other)]).collect()
     };
-    let prices = graph.nodes[node]
-        .allowed
-        .iter()
-        .map(|reg| (holders(registers, reg).into_iter().map(&cost).sum::<f32>(), reg));
-    let Some((_, reg)) =
+    let ousted = |moved: &[(Node, Reg)]| -> Vec<Node> {
+        let in_the_way = moved.iter().flat_map(|&(node, reg)| {
+            let held = |other: Node| registers[other.index()];
+            let holders =
+                graph.neighbours(node).iter().filter(move |&&other| held(other) == Some(reg));
+            let unsuited = graph.mates(node).filter(move |&(mate, is_low, rule)| {
+                held(mate).is_some_and(|own| !rule.mates(own, is_low).contains(reg))
+            });
+            holders.copied().chain(unsuited.map(|mate| mate.0))
+        });
+        in_the_way.filter(|&other| moved.iter().all(|own| own.0 != other)).collect()
+    };
+    let prices = graph.nodes[node].allowed.iter().flat_map(moves).map(|moved| {
+        let ousted = ousted(&moved);
+        (ousted.iter().copied().map(&cost).sum::<f32>(), moved, ousted)
+    });
+    let Some((_, moved, ousted)) =
         prices.filter(|price| price.0.is_finite()).min_by(|a, b| a.0.total_cmp(&b.0))
     else {
         return false;
     };
-    holders(registers, reg).into_iter().for_each(|holder| registers[holder.index()] = None);
-    registers[node.index()] = Some(reg);
+    ousted.into_iter().for_each(|holder| registers[holder.index()] = None);
+    moved.into_iter().for_each(|(node, reg)| registers[node.index()] = Some(reg));
     true
 }

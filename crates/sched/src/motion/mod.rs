@@ -81,6 +81,7 @@ impl Motion<'_> {
             target.instr(op).is_some_and(|instr| instr.role().is_none() && !instr.stores);
         is_plain
             && !op.is_volatile()
+            && target.pair(op).is_none()
             && op.guard.is_none()
             && target.ties(op).next().is_none()
             && op.uses().chain(op.results.iter().copied()).all(is_free)

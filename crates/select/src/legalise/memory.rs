@@ -13,7 +13,8 @@ fn pieces(whole: Access) -> impl Iterator<Item = (u8, Access)> {
     std::iter::from_fn(move || {
         let left = whole.bytes.checked_sub(offset).filter(|&left| left > 0)?;
         let bytes = whole.align.clamp(1, 1 << left.ilog2());
-        let mut piece = Access { bytes, align: bytes, ..whole };
+        let align = if offset == 0 { whole.align.max(bytes) } else { bytes };
+        let mut piece = Access { bytes, align, ..whole };
         piece.affine.iter_mut().for_each(|affine| affine.offset += i32::from(offset));
         offset += bytes;
         Some((offset - bytes, piece))

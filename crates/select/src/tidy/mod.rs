@@ -1,6 +1,7 @@
 //! Clean-up of selected code that is still in SSA form.
 
 mod invariants;
+mod pairs;
 mod post_increment;
 mod pressure;
 
@@ -14,7 +15,7 @@ pub fn tidy(function: &mut Function, target: &Target, budgets: Option<&[u32]>) {
     merge_repeats(function, target, &function.layout.clone());
     let moved = invariants::place(function, target, budgets);
     merge_repeats(function, target, &moved.preheaders);
-    if moved.recomputed {
+    if pairs::merge(function, target, budgets) || moved.recomputed {
         remove_dead(function, target);
     }
     let uses = count_uses(function);

@@ -96,6 +96,7 @@ fn find(
                 spec.immediate(step).filter(|_| step.bits().is_some())
             };
             (instr.pattern() == plain.pattern()
+                && instr.pair == plain.pair
                 && same_files
                 && instr.args.len() == plain.args.len() + 1)
                 .then_some((id, step?))

@@ -39,6 +39,12 @@ impl Machine<'_> {
             let args = [0, 1, 2].map(|arg| fields(&self.values[primitive.args[arg] as usize]));
             self.values[primitive.result as usize] = self.primitive(step, primitive, &args)?;
         }
+        if let Some((element, align)) = recipe.pair.filter(|_| !step.speculative) {
+            let address = self.values[element as usize].bits & self.target.word.mask();
+            if !address.is_multiple_of(align) {
+                return Err(Cause::Misaligned { address, align }.into());
+            }
+        }
         for (output, &element) in step.outputs.iter().zip(&recipe.outputs) {
             self.deliver(step, output, fields(&self.values[element as usize]))?;
         }

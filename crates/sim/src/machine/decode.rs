@@ -11,7 +11,7 @@ use std::ops::Range;
 use vliw_emit::{Argument, Image, Operation, Routine, Storage, WideInstruction};
 use vliw_ir::eval::Datum;
 use vliw_ir::{EntityRef, Flags, FrameNumber, InstrId, Opcode, SecondaryMap, Symbol, Type};
-use vliw_target::{ClassId, Instr, OperandSpec, Order, RegSet, Role, Staging, Target, Use};
+use vliw_target::{ClassId, Halves, Instr, OperandSpec, Order, RegSet, Role, Staging, Target, Use};
 
 pub struct Program<'a> {
     pub image: &'a Image,
@@ -95,9 +95,9 @@ impl<'a> Program<'a> {
         let mut program =
             Program { image, addresses, homes, recipes, cycles, steps, routines, constants };
         for (index, routine) in image.routines.iter().enumerate() {
-            check_frame(routine, target).map_err(|rule| {
-                Cause::Rule(format!("in `{}`: {rule}", image.data.name(routine.symbol)))
-            })?;
+            check_frame(routine, target).and_then(|()| check_pairs(routine, target)).map_err(
+                |rule| Cause::Rule(format!("in `{}`: {rule}", image.data.name(routine.symbol))),
+            )?;
             let code = program.code(index, routine, target);
             Decoder { program: &mut program, target, pointers, code: &code }.routine();
             program.routines.push(code);
@@ -169,6 +169,26 @@ fn check_frame(routine: &Routine, target: &Target) -> Result<(), String> {
         true => Err("more registers rotate than the window has locals".into()),
         false => Ok(()),
     }
+}
+
+/// The assembly may show only the low half of a pair, so the high one must follow from it.
+fn check_pairs(routine: &Routine, target: &Target) -> Result<(), String> {
+    for op in routine.operations() {
+        let halves = match op.instr(target).and_then(|instr| instr.pair) {
+            Some(Halves::Results(at)) => at.map(|index| Argument::Storage(op.results[index])),
+            Some(Halves::Args(at)) => at.map(|index| op.args[index]),
+            None => continue,
+        };
+        if let [
+            Argument::Storage(Storage::Register(low)),
+            Argument::Storage(Storage::Register(high)),
+        ] = halves
+            && !target.pair_rule(target.registers[low].file).allows(low, high)
+        {
+            return Err(format!("the registers of {} are not a pair", op.id));
+        }
+    }
+    Ok(())
 }
 
 struct Decoder<'d, 'a> {

@@ -27,6 +27,8 @@ pub struct Recipe {
     pub outputs: Vec<u32>,
     /// Set if the instruction is just this, on its operands in order. Most are, and skip the array.
     pub whole: Option<Primitive>,
+    /// For a register pair: the element that holds its address, and what that is a multiple of.
+    pub pair: Option<(u32, u64)>,
 }
 
 pub struct Recipes {
@@ -42,7 +44,11 @@ impl Recipes {
         let mut recipes = Recipes { of: PrimaryMap::new(), values };
         for instr in target.instrs.values() {
             let recipe = instr.program().map(|program| recipes.compile(program));
-            recipes.of.push(recipe.unwrap_or_default());
+            let mut recipe = recipe.unwrap_or_default();
+            let accesses = |step: &&Primitive| matches!(step.opcode, Opcode::Load | Opcode::Store);
+            let low = instr.pair.and(recipe.primitives.iter().find(accesses));
+            recipe.pair = low.map(|low| (low.args[0], 2 * u64::from(low.ty.bytes())));
+            recipes.of.push(recipe);
         }
         recipes
     }

@@ -1,6 +1,7 @@
 //! Instructions and expansions.
 
 use super::issue::class_named;
+use super::pairs;
 use super::registers::{Registers, home};
 use crate::expr::{Expr, Program, Variable};
 use crate::schema::{Description, Instruction};
@@ -82,6 +83,7 @@ impl Compiler<'_> {
             meaning: meaning(&does, program)?,
             clearing: self.entry.clearing.as_ref().map(Text::to_string),
             junk_above: self.entry.junk_above,
+            pair: None,
             loads: false,
             stores: false,
             may_fault: false,
@@ -93,6 +95,8 @@ impl Compiler<'_> {
             near: does,
         };
         note_effects(&mut instr);
+        pairs::note_pair(&mut instr, &self.registers.files)?;
+        check_shown(&asm, &instr, pairs::implied(&instr, &self.registers.files))?;
         Ok(instr)
     }
 
@@ -222,18 +226,25 @@ impl Compiler<'_> {
             });
             pieces.push(Piece::Text(text.into()));
         }
-        let is_fixed = |spec: &&OperandSpec| spec.among.is_some_and(|among| among.len() == 1);
-        let is_shown = |spec: &&OperandSpec| {
-            asm.split('{')
-                .skip(1)
-                .any(|part| part.split(['}', '/', '+', '-']).next() == Some(&spec.name))
-        };
-        match results.iter().chain(&*args).find(|spec| !is_fixed(spec) && !is_shown(spec)) {
-            Some(spec) => {
-                Err(asm.mistake(format!("`asm` lacks `{{{}}}`, which `does` names", spec.name)))
-            }
-            None => Ok(pieces),
+        Ok(pieces)
+    }
+}
+
+/// `asm` must show each register that could be another, but for the `implied` one.
+fn check_shown(asm: &Text, instr: &Instr, implied: Option<&str>) -> Checked<()> {
+    let is_fixed = |spec: &&OperandSpec| {
+        spec.among.is_some_and(|among| among.len() == 1) || implied == Some(&spec.name)
+    };
+    let is_shown = |spec: &&OperandSpec| {
+        asm.split('{')
+            .skip(1)
+            .any(|part| part.split(['}', '/', '+', '-']).next() == Some(&spec.name))
+    };
+    match instr.results.iter().chain(&instr.args).find(|spec| !is_fixed(spec) && !is_shown(spec)) {
+        Some(spec) => {
+            Err(asm.mistake(format!("`asm` lacks `{{{}}}`, which `does` names", spec.name)))
         }
+        None => Ok(()),
     }
 }
 

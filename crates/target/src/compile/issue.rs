@@ -64,6 +64,10 @@ pub fn compile(description: &Description) -> Checked<Issue> {
         let pair = [seat(a)?, seat(b)?];
         issue.conflicts.push(pair);
     }
+    for (id, class) in description.classes.values().enumerate() {
+        let conflicts = second_units(&issue, ClassId::new(id), class)?;
+        issue.conflicts.extend(conflicts);
+    }
     description
         .syntax
         .units
@@ -82,6 +86,28 @@ pub fn compile(description: &Description) -> Checked<Issue> {
         }
     }
     Ok(issue)
+}
+
+/// A unit that an operation `also_takes` conflicts with every class that could issue there.
+fn second_units(
+    issue: &Issue,
+    id: ClassId,
+    class: &schema::Class,
+) -> Checked<Vec<[(ClassId, UnitId); 2]>> {
+    let (own, others) = (units_named(issue, &class.units)?, units_named(issue, &class.also_takes)?);
+    if !others.is_empty()
+        && (others.len() != own.len() || others.iter().any(|unit| own.contains(unit)))
+    {
+        return Err(class
+            .also_takes
+            .mistake("`also_takes` needs one other unit for each of `units`"));
+    }
+    let conflicts = own.into_iter().zip(others).flat_map(|(unit, other)| {
+        let rivals =
+            issue.classes.iter().filter(move |(_, rival)| rival.units >> other.index() & 1 != 0);
+        rivals.map(move |(rival, _)| [(id, unit), (rival, other)])
+    });
+    Ok(conflicts.collect())
 }
 
 /// The ports of `issue`, then one for each limit on the reads or writes of a file.

@@ -2,6 +2,7 @@
 
 mod instrs;
 mod issue;
+mod pairs;
 mod registers;
 mod rules;
 
@@ -50,6 +51,7 @@ pub fn compile(description: Description, source: (&str, &str)) -> Checked<Target
         instrs,
         expansions,
         syntax: description.syntax.clone(),
+        paired: Vec::new(),
         by_root: FxHashMap::default(),
         by_role: FxHashMap::default(),
     };
@@ -60,7 +62,9 @@ pub fn compile(description: Description, source: (&str, &str)) -> Checked<Target
 
 fn index(target: &mut Target) {
     for (id, instr) in &target.instrs {
-        if let Some(Expr::Op { opcode, .. }) = instr.pattern() {
+        if instr.pair.is_some() {
+            target.paired.push(id);
+        } else if let Some(Expr::Op { opcode, .. }) = instr.pattern() {
             target.by_root.entry(*opcode).or_default().push(id);
         }
         if let Some(role) = instr.role() {

@@ -81,7 +81,10 @@ impl Registers {
             file.rotation.as_ref().map(|own| self.rotation(own, id, &allocatable)).transpose()?;
         let widest = holds.iter().copied().rev().max_by_key(|ty| ty.bits()).unwrap_or(word);
         let (name, stacked) = (name.to_string(), file.stacked);
+        let pairs =
+            file.pairs.map(|pairing| crate::PairRule::new(pairing, &registers, rotation.as_ref()));
         self.files.push(File {
+            pairs,
             name,
             registers,
             holds,

@@ -34,6 +34,9 @@ pub struct Args {
     /// Compiler options, as in "order=after pipeline=off", instead of drawn ones
     #[arg(long)]
     options: Option<String>,
+    /// Use programs that load and store neighbouring numbers, for a machine with register pairs
+    #[arg(long)]
+    pairs: bool,
     /// Write the first failing program to this file, as small as it can be made
     #[arg(long, value_name = "FILE")]
     shrink: Option<PathBuf>,
@@ -42,6 +45,7 @@ pub struct Args {
 /// One program on one machine.
 struct Case<'a> {
     seed: u64,
+    pairs: bool,
     /// As `--target` names it.
     machine: &'a str,
     target: &'a Target,
@@ -57,12 +61,12 @@ pub fn run(args: &Args) -> Result<()> {
     let progress = ProgressBar::new(args.count);
     let failures_of = |offset: u64| {
         let seed = args.seed.wrapping_add(offset);
-        let text = random::program(seed);
+        let text = program(seed, args.pairs);
         let cases = machines.iter().zip(&targets).map(|(&machine, target)| {
             let options = args.options.clone().unwrap_or_else(|| random::options(seed));
             let referee =
                 referee.as_ref().filter(|_| offset < args.referee && machine == oracle::MACHINE);
-            Case { seed, machine, target, options, referee }
+            Case { seed, pairs: args.pairs, machine, target, options, referee }
         });
         let failures =
             Vec::from_iter(cases.filter_map(|case| Some((case.check(&text).err()?, case))));
@@ -85,13 +89,18 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
+fn program(seed: u64, pairs: bool) -> String {
+    if pairs { random::pair_program(seed) } else { random::program(seed) }
+}
+
 impl Case<'_> {
     fn command(&self) -> String {
         let Case { seed, machine, options, .. } = self;
         let referee = if self.referee.is_some() { " --referee 1" } else { "" };
+        let pairs = if self.pairs { " --pairs" } else { "" };
         let [machine, options] = [*machine, options].map(|text| text.replace('\'', r"'\''"));
         format!(
-            "cargo xtask random --count 1 --seed {seed}{referee} --target '{machine}' --options '{options}'"
+            "cargo xtask random --count 1 --seed {seed}{pairs}{referee} --target '{machine}' --options '{options}'"
         )
     }
 
@@ -126,7 +135,7 @@ impl Case<'_> {
 
     /// A small program that fails as this one does.
     fn shrunk(&self, error: &anyhow::Error) -> Result<String> {
-        let program = vliw::parse(&random::program(self.seed), "random.vir", self.target)?;
+        let program = vliw::parse(&program(self.seed, self.pairs), "random.vir", self.target)?;
         let fails = |text: &str| self.check(text).is_err_and(|other| kind(&other) == kind(error));
         let text = shrink::shrink(program, fails);
         let error = self.check(&text).err().context("the failure does not survive printing")?;

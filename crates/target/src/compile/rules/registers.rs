@@ -14,6 +14,7 @@ const FEWEST_PREDICATES: usize = 2;
 pub fn check(target: &Target, description: &Description) -> Checked<()> {
     for ((id, file), name) in target.files.iter().zip(description.register_files.keys()) {
         check_types(target, id, file, name)?;
+        check_pairs(target, id, name)?;
         let fewest = match file.holds.first() {
             None => 0,
             Some(&Type::I1) => FEWEST_PREDICATES,
@@ -35,6 +36,24 @@ pub fn check(target: &Target, description: &Description) -> Checked<()> {
     }
     check_window(target, description)?;
     check_convention(target, description)
+}
+
+/// A pair must stay one when the window moves.
+fn check_pairs(target: &Target, id: FileId, name: &Text) -> Checked<()> {
+    let file = &target.files[id];
+    let Some(rule) = &file.pairs else { return Ok(()) };
+    let holds_numbers = file.holds.first().is_some_and(|&ty| ty != Type::I1);
+    ensure!(holds_numbers, name, "only a file that holds numbers can have `pairs`");
+    ensure!(
+        target.window.as_ref().filter(|window| window.file == id).is_none_or(|window| {
+            window.granule % 2 == 0
+                && rule.lines_up(&window.locals)
+                && rule.lines_up(&window.outgoing)
+        }),
+        name,
+        "with `pairs`, the window needs an even `granule`, and both its parts must start at even registers"
+    );
+    Ok(())
 }
 
 fn check_types(target: &Target, id: FileId, file: &File, name: &Text) -> Checked<()> {
