@@ -32,6 +32,8 @@ pub enum Cause {
     BadSlot,
     #[error("its wide instruction has too many operations, or needs too many ports")]
     Overbooked,
+    #[error("a port that it needs, or hands to another function, may still be busy")]
+    PortBusy,
     #[error("it cannot share a cycle with an earlier operation")]
     Conflict,
     #[error("it falls through to a block that is not next")]

@@ -227,6 +227,11 @@ impl Op {
         self.results[0]
     }
 
+    /// The cycle of its place, or 0 if it has none.
+    pub fn cycle(&self) -> u32 {
+        self.place.map_or(0, |place| place.cycle)
+    }
+
     pub fn instr(&self) -> Option<InstrId> {
         if let Opcode::Target(instr) = self.opcode { Some(instr) } else { None }
     }

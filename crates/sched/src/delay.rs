@@ -33,10 +33,6 @@ struct Filler<'a> {
     added: u32,
 }
 
-fn cycle(op: &Op) -> u32 {
-    op.place.map_or(0, |place| place.cycle)
-}
-
 impl Filler<'_> {
     fn visit(&mut self, index: usize) {
         shift(&mut self.ops[index..index + 1], self.added);
@@ -46,25 +42,25 @@ impl Filler<'_> {
         }
         let delay = self.target.delay_slots(op);
         if delay > 0 && !op.flags.contains(Flags::DELAYED) {
-            let planned = cycle(op);
+            let planned = op.cycle();
             let effect = self.issue(index, delay) + delay;
             self.added += effect - planned;
             shift(&mut self.ops[index..index + 1], effect - planned);
             self.ops[index].flags |= Flags::DELAYED;
         }
-        self.open = cycle(&self.ops[index]) + 1;
+        self.open = self.ops[index].cycle() + 1;
     }
 
     /// The operations above the transfer at `index` that are in `cycles`.
     fn during(&self, index: usize, cycles: Range<u32>) -> Range<usize> {
         let [start, end] = [cycles.start, cycles.end]
-            .map(|at| self.ops[..index].partition_point(|op| cycle(op) < at));
+            .map(|at| self.ops[..index].partition_point(|op| op.cycle() < at));
         start..end
     }
 
     /// Seats the transfer at `index`, and returns the cycle in which it issues.
     fn issue(&mut self, index: usize, delay: u32) -> u32 {
-        let planned = cycle(&self.ops[index]);
+        let planned = self.ops[index].cycle();
         let wanted = planned.saturating_sub(delay).max(self.open);
         let earliest = self.earliest(index, wanted);
         let last = self.during(index, planned..planned + 1);
@@ -99,12 +95,13 @@ impl Filler<'_> {
     fn earliest(&self, index: usize, wanted: u32) -> u32 {
         let transfer = &self.ops[index];
         let is_read = |value: &Value| self.reads_on_issue(index, value);
-        let bound = |op: &Op| match op.results.iter().any(is_read) && cycle(op) < cycle(transfer) {
-            true => cycle(op) + 1,
+        let bound = |op: &Op| match op.results.iter().any(is_read) && op.cycle() < transfer.cycle()
+        {
+            true => op.cycle() + 1,
             false if matches!(self.target.role(op), Some(Role::Window | Role::ResetRotation)) => {
-                cycle(transfer).min(cycle(op) + 1)
+                transfer.cycle().min(op.cycle() + 1)
             }
-            false if self.meets_link(index, op) => cycle(op),
+            false if self.meets_link(index, op) => op.cycle(),
             false => 0,
         };
         self.ops[self.during(index, wanted..u32::MAX)].iter().map(bound).fold(wanted, u32::max)
@@ -131,7 +128,7 @@ impl Filler<'_> {
         let lands = |result: usize| {
             let class = target.producer_class(op, result);
             issue.classes[class].interlocked
-                || cycle(op) + issue.longest_latency(class) <= cycle(&self.ops[index])
+                || op.cycle() + issue.longest_latency(class) <= self.ops[index].cycle()
         };
         target.role(op).is_none()
             && issue.classes[target.class(op)].busy.is_empty()
@@ -156,7 +153,7 @@ impl Filler<'_> {
             return false;
         }
         for (position, member) in members.enumerate() {
-            let cycle = cycle(&self.ops[member]);
+            let cycle = self.ops[member].cycle();
             self.ops[member].place =
                 Some(Place { cycle, format: wide.format(), slot: Some(wide.slot(position)) });
         }

@@ -10,6 +10,7 @@ mod flight;
 mod list;
 mod motion;
 mod pad;
+mod ports;
 mod pressure;
 mod speculate;
 

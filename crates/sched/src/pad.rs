@@ -10,6 +10,7 @@ use vliw_ir::{BlockId, Function, Op};
 use vliw_target::Target;
 
 pub fn pad(function: &mut Function, target: &Target) {
+    crate::ports::wait_for_ports(function, target);
     let issue = &target.issue;
     let stalls_exactly = issue
         .interlocks

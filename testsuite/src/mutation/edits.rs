@@ -78,10 +78,6 @@ impl Mutation {
     }
 }
 
-fn cycle(op: &Op) -> u32 {
-    op.place.map_or(0, |place| place.cycle)
-}
-
 fn set_cycle(op: &mut Op, cycle: u32) {
     op.place = op.place.map(|place| Place { cycle, ..place });
 }
@@ -99,9 +95,9 @@ impl Editor<'_> {
             Mutation::CycleEarly => return self.advance(block, at),
             Mutation::MissingStop => {
                 let (now, first) =
-                    (cycle(&ops[at]), ops.partition_point(|op| cycle(op) < cycle(&ops[at])));
-                let earlier = cycle(&ops[first.checked_sub(1)?]);
-                ops[first..].iter_mut().for_each(|op| set_cycle(op, cycle(op) - (now - earlier)));
+                    (ops[at].cycle(), ops.partition_point(|op| op.cycle() < ops[at].cycle()));
+                let earlier = ops[first.checked_sub(1)?].cycle();
+                ops[first..].iter_mut().for_each(|op| set_cycle(op, op.cycle() - (now - earlier)));
                 return self.repack(block, earlier);
             }
             Mutation::WrongStage => return self.change_stage(block, at),
@@ -133,9 +129,9 @@ impl Editor<'_> {
     /// Moves an operation to the end of the cycle before.
     fn advance(&mut self, block: BlockId, at: usize) -> Option<()> {
         let ops = &mut self.function.blocks[block].ops;
-        let earlier = cycle(&ops[at]).checked_sub(1).filter(|_| ops[at].edges.is_empty())?;
+        let earlier = ops[at].cycle().checked_sub(1).filter(|_| ops[at].edges.is_empty())?;
         set_cycle(&mut ops[at], earlier);
-        ops.sort_by_key(cycle);
+        ops.sort_by_key(Op::cycle);
         self.repack(block, earlier)
     }
 
@@ -144,7 +140,7 @@ impl Editor<'_> {
         let is_access = |other: &usize| ops[*other].access.is_some();
         let neighbours = [(0..at).rfind(is_access), (at + 1..ops.len()).find(is_access)];
         let other = self.random.choice(neighbours)??;
-        let cycles = [cycle(&ops[at]), cycle(&ops[other])];
+        let cycles = [ops[at].cycle(), ops[other].cycle()];
         ops.swap(at, other);
         set_cycle(&mut ops[at], cycles[0]);
         set_cycle(&mut ops[other], cycles[1]);
@@ -174,7 +170,8 @@ impl Editor<'_> {
     /// Finds slots for the operations of one cycle, in their listed order.
     fn repack(&mut self, block: BlockId, now: u32) -> Option<()> {
         let ops = self.function.blocks[block].ops.iter_mut();
-        let mut members = Vec::from_iter(ops.filter(|op| cycle(op) == now && op.instr().is_some()));
+        let mut members =
+            Vec::from_iter(ops.filter(|op| op.cycle() == now && op.instr().is_some()));
         let mut wide = Wide::default();
         for (count, op) in members.iter().enumerate() {
             let after = ((1u64 << count) - 1) as u32;

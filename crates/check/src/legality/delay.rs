@@ -4,7 +4,7 @@
 //! is the same if that is after the last transfer, nothing on the way changes what it reads, and
 //! nothing in the slots of a call names the link.
 
-use super::{Code, cycle};
+use super::Code;
 use crate::error::{Cause, Site, Verdict};
 use vliw_ir::{BlockId, Flags, Op};
 use vliw_target::Role;
@@ -29,21 +29,21 @@ pub(super) fn check(code: Code<'_>, block: BlockId) -> Verdict {
         let (site, role) = (Site { block, index }, target.role(op));
         site.ensure(code.lead(op).is_some() || !code.finished, Cause::BadDelay)?;
         if let Some(lead @ 1..) = code.lead(op) {
-            site.ensure(cycle(op) >= open + lead, Cause::BadDelay)?;
-            let issued = cycle(op) - lead;
-            for other in ops[..index].iter().rev().take_while(|other| cycle(other) >= issued) {
-                let is_stale = cycle(other) < cycle(op)
+            site.ensure(op.cycle() >= open + lead, Cause::BadDelay)?;
+            let issued = op.cycle() - lead;
+            for other in ops[..index].iter().rev().take_while(|other| other.cycle() >= issued) {
+                let is_stale = other.cycle() < op.cycle()
                     && code.reads(op).any(|read| other.results.contains(&read.0));
                 site.ensure(!is_stale, Cause::EarlyRead)?;
                 let names_link = other.uses().chain(other.results.iter().copied()).any(is_link);
                 site.ensure(
-                    role != Some(Role::Call) || cycle(other) == issued || !names_link,
+                    role != Some(Role::Call) || other.cycle() == issued || !names_link,
                     Cause::BadDelay,
                 )?;
             }
         }
         if role.is_some_and(Role::transfers_control) {
-            open = cycle(op) + 1;
+            open = op.cycle() + 1;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 //! No register is written twice. Where operations act in slot order, none is read after a write
 //! unless the latency is 0; elsewhere such a read sees the old value, which the proof follows.
 
-use super::{Code, Rivals, cycle};
+use super::{Code, Rivals};
 use crate::error::{Cause, Site, Verdict};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, Flags, Op, Type, Value};
@@ -78,7 +78,7 @@ pub(super) fn check(code: Code<'_>, block: BlockId, rivals: &mut Vec<Rivals>) ->
     let mut written: SmallVec<[(usize, Write); 16]> = SmallVec::new();
     for (index, op) in ops.iter().enumerate().filter(|(_, op)| op.instr().is_some()) {
         let site = Site { block, index };
-        if written.last().is_some_and(|last| cycle(&ops[last.0]) != cycle(op)) {
+        if written.last().is_some_and(|last| ops[last.0].cycle() != op.cycle()) {
             written.clear();
         }
         let is_ready = |write: &Write, used_as: Use| {

@@ -1,6 +1,6 @@
 //! Whether each wide instruction can issue: its format, slots, ports and forbidden pairs.
 
-use super::{Code, cycle};
+use super::Code;
 use crate::error::{Cause, Site, Verdict};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, Op, Opcode, Operand};
@@ -25,8 +25,8 @@ pub(super) fn check(code: Code<'_>, block: BlockId, next: Option<BlockId>) -> Ve
     let ops = &code.function.blocks[block].ops;
     let mut issued = Vec::with_capacity(ops.len());
     for (index, op) in ops.iter().enumerate() {
-        let (site, now) = (Site { block, index }, cycle(op));
-        let before = index.checked_sub(1).map(|index| cycle(&ops[index]));
+        let (site, now) = (Site { block, index }, op.cycle());
+        let before = index.checked_sub(1).map(|index| ops[index].cycle());
         site.ensure(before <= Some(now), Cause::BadPlace)?;
         if let Some((place, slot)) = op.place.and_then(|place| Some((place, place.slot?))) {
             issued.extend(

@@ -1,7 +1,7 @@
 //! Results that the hardware does not wait for. Each is followed along every path until it lands.
 
 use super::hazards::{Write, clash};
-use super::{Code, Rivals, cycle};
+use super::{Code, Rivals};
 use crate::error::{Cause, Site, Verdict};
 use vliw_ir::{BlockId, Op, Reg};
 use vliw_target::{Role, Staging, UnitId, Use};
@@ -34,7 +34,7 @@ pub(super) fn check(code: Code<'_>, rivals: &mut Vec<Rivals>) -> Verdict {
         for write in code.writes(op).filter(|write| is_exposed(write.class)) {
             let reg = code.function.values[write.value].reg;
             let Some((reg, unit)) = reg.zip(unit(code, op)) else { continue };
-            let flights = vec![Flight { block: source.block, issued: cycle(op).into(), reg }];
+            let flights = vec![Flight { block: source.block, issued: op.cycle().into(), reg }];
             Tracker { code, source, write, unit, flights }.run(rivals)?;
         }
     }
@@ -58,10 +58,10 @@ impl Tracker<'_> {
     fn follow(&mut self, mut flight: Flight, is_home: bool, rivals: &mut Vec<Rivals>) -> Verdict {
         let (target, ops) = (self.code.target, &self.code.function.blocks[flight.block].ops);
         let longest = i64::from(target.issue.longest_latency(self.write.class));
-        let start = ops.partition_point(|op| i64::from(cycle(op)) < flight.issued);
+        let start = ops.partition_point(|op| i64::from(op.cycle()) < flight.issued);
         for (index, op) in ops.iter().enumerate().skip(start) {
             let (site, age) =
-                (Site { block: flight.block, index }, i64::from(cycle(op)) - flight.issued);
+                (Site { block: flight.block, index }, i64::from(op.cycle()) - flight.issued);
             if age >= longest + i64::from(target.issue.most_delay_slots) {
                 break;
             }
@@ -72,7 +72,7 @@ impl Tracker<'_> {
             if target.role(op) == Some(Role::RotatingLoop) {
                 flight.reg = self.rotated(flight.reg);
             }
-            let issued = -age - self.cost(op);
+            let issued = -age - i64::from(self.code.transfer_cost(op));
             for edge in &op.edges {
                 let onward = Flight { block: edge.block, issued, ..flight };
                 if -issued < longest && !self.flights.contains(&onward) {
@@ -81,13 +81,6 @@ impl Tracker<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The cycles from a transfer to the first operation at its destination.
-    fn cost(&self, op: &Op) -> i64 {
-        let target = self.code.target;
-        op.instr()
-            .map_or(0, |_| 1 + i64::from(target.issue.classes[target.class(op)].taken_penalty))
     }
 
     /// What is wrong if `op` acts `age` cycles after the write, and whether its guard can help.
@@ -100,7 +93,7 @@ impl Tracker<'_> {
             |used_as| age - early < issue.latency(from, target.class(op), used_as, crosses).into();
         let landing = i64::from(issue.classes[from].latency);
         if matches!(target.role(op), Some(Role::Call | Role::Return))
-            && age + self.cost(op) < landing
+            && age + i64::from(self.code.transfer_cost(op)) < landing
             && Some(flight.reg) != target.convention.link
         {
             return Some((Cause::EarlyRead, op.guard.is_some()));

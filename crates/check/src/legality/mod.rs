@@ -8,6 +8,7 @@ mod hazards;
 mod issue;
 mod latency;
 mod operands;
+mod ports;
 mod window;
 
 use crate::error::{Blame, Cause, Site, Verdict};
@@ -36,6 +37,12 @@ impl<'a> Code<'a> {
         self.function.properties.contains(Properties::ALLOCATED)
     }
 
+    /// The cycles from a transfer to the first operation at its destination.
+    fn transfer_cost(&self, op: &Op) -> u32 {
+        let classes = &self.target.issue.classes;
+        op.instr().map_or(0, |_| 1 + classes[self.target.class(op)].taken_penalty)
+    }
+
     fn sites(self) -> impl Iterator<Item = (Site, &'a Op)> {
         self.function.layout.iter().flat_map(move |&block| {
             let ops = self.function.blocks[block].ops.iter().enumerate();
@@ -61,10 +68,7 @@ pub fn check(function: &Function, target: &Target, finished: bool) -> Verdict<Ve
     window::check(code)?;
     if finished {
         latency::check(code, &mut rivals)?;
+        ports::check(code)?;
     }
     Ok(rivals)
-}
-
-fn cycle(op: &Op) -> u32 {
-    op.place.map_or(0, |place| place.cycle)
 }

@@ -1,6 +1,6 @@
 //! Whether the register window is open, and large enough, wherever it is used.
 
-use super::{Code, cycle};
+use super::Code;
 use crate::error::{Cause, Site, Verdict};
 use vliw_ir::{Op, Reg};
 use vliw_target::{Location, RegSet, Role, Window};
@@ -32,7 +32,7 @@ pub(super) fn check(code: Code<'_>) -> Verdict {
         site.ensure(!names(&outside) && (opened.is_some() || !needs_window), Cause::OutsideWindow)?;
         let is_soon = opened.is_some_and(|(at, opening)| {
             let is_timed = code.finished && at.block == site.block && at != site;
-            is_timed && cycle(op) < cycle(opening) + window.delay
+            is_timed && op.cycle() < opening.cycle() + window.delay
         });
         site.ensure(!is_soon || !(needs_window || names(&all)), Cause::WindowNotReady)?;
     }
