@@ -101,3 +101,28 @@ fn two_writes_share_a_cycle_only_under_exclusive_guards() {
     finished().accepts(&[("#std", &both("!%pred1"))]);
     finished().rejects(&[("#std", &both("%pred2"))], Cause::EarlyWrite);
 }
+
+#[test]
+fn opposite_guards_exclude_each_other_whatever_their_register_holds() {
+    let writes = |second: &str| {
+        format!(
+            "%pred1 = #cmpedb undef:i64, %r2 {{cycle 1, slot 0, id 20}}
+             if %pred1: %r4 = #addd 1 {{cycle 2, slot 0, id 21}}
+             if {second}: %r4 = #addd 1 {{cycle 2, slot 1, id 22}}\n#std"
+        )
+    };
+    finished().accepts(&[("#std", &writes("!%pred1"))]);
+    finished().rejects(&[("#std", &writes("%pred1"))], Cause::EarlyWrite);
+}
+
+#[test]
+fn a_port_stays_busy_across_blocks_without_interlocks() {
+    let code = "block0:
+        %f2 = #fdivd %f0, %f1 {cycle 0, slot 2, id 1}
+        goto block1 {cycle 10, id 2}
+    block1:
+        %f3 = #fdivd %f1, %f0 {cycle 4, slot 2, id 3}
+        #return %r63 {delayed, cycle 30, slot 0, id 4}";
+    let case = Case::new("embedded", code, "scheduled allocated", code);
+    case.rejects(&[("cycle 4", "cycle 3")], Cause::PortBusy);
+}

@@ -99,3 +99,29 @@ fn stores_keep_their_order_and_their_side_of_an_exit() {
         Cause::WrongCondition,
     );
 }
+
+const TWO_BLOCK_LOOP: &str = "var v1: i64/general
+    var v2: i1/predicate
+block0:
+    goto block1 {id 1}
+block1:
+    v1 = #xord %r0, 3 {id 2}
+    %r0 = #subd v1, 1 {id 3}
+    goto block2 {id 4}
+block2:
+    v2 = #cmpedb %r0, %r1 {id 5}
+    if v2 goto block1 {id 6}
+    goto block3 {id 7}
+block3:
+    return %r0 {id 8}";
+
+#[test]
+fn an_operation_rises_round_a_loop_into_its_own_block() {
+    let (case, xor) =
+        (Case::new("elbrus", TWO_BLOCK_LOOP, "", TWO_BLOCK_LOOP), "    v1 = #xord %r0, 3 {id 2}\n");
+    let before = ("block0:\n", &*format!("block0:\n{xor}"));
+    let after = ("    goto block2", &*format!("{xor}    goto block2"));
+    case.accepts(&[(xor, ""), before, after]);
+    case.rejects(&[(xor, ""), before], Cause::WrongOperand(0));
+    case.rejects(&[(xor, ""), after], Cause::WrongOperand(0));
+}

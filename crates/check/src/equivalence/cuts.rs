@@ -107,7 +107,6 @@ impl Walk<'_> {
         let Some((cut, from)) = self.cuts.all.get(segment).cloned() else { return false };
         let Cut { at, next, mut trips, iteration, pipeline, rotated, true_predicates } = cut;
         self.cuts.current = Some(segment);
-        self.proof.midway.extend((!trips.is_empty()).then_some(segment));
         self.state.roll_back([Mark::default(); 2], 0);
         self.instances.clear();
         self.exits.clear();

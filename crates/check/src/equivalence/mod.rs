@@ -11,6 +11,7 @@ mod plan;
 mod proof;
 mod reference;
 mod routes;
+mod sharing;
 mod state;
 mod step;
 mod transfers;

@@ -38,12 +38,15 @@ impl<'a> Walk<'a> {
             }
             return self.run_stray(acting, Some(original)).map(|()| Cond::FALSE);
         }
-        let is_away = site.block != original.home && !self.routes.is_pipelined(original.home);
+        let is_check = self.plan.is_check(op, original);
+        let is_at_home =
+            site.block == original.home && if is_check { original.checked } else { original.local };
+        let is_away = !is_at_home && !self.routes.is_pipelined(original.home);
         let trip = match is_away && !original.effect {
             true => None,
             false => self.find_trip(site, op, original.home)?,
         };
-        if self.plan.is_check(op, original) {
+        if is_check {
             return self.run_check(acting, original, trip).map(|()| Cond::FALSE);
         }
         let mut results = match trip {

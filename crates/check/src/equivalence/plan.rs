@@ -27,8 +27,9 @@ pub struct Original<'a> {
     pub local: bool,
     pub hoisted: bool,
     pub sunk: bool,
-    /// Whether the output has a check for it.
+    /// Whether the output has a check for it in its own block or loop, and in an earlier block.
     pub checked: bool,
+    checked_early: bool,
     /// The first of its copies in the output.
     pub copy: Option<Site>,
 }
@@ -93,6 +94,7 @@ impl<'a> Plan<'a> {
                 hoisted,
                 sunk,
                 checked,
+                checked_early: false,
                 copy: None,
             });
         }
@@ -110,16 +112,22 @@ impl<'a> Plan<'a> {
                 let original = &mut self.originals[number as usize];
                 let home = original.home;
                 original.copy.get_or_insert(Site { block, index });
-                if is_check {
-                    original.checked |= block == home || routes.is_pipelined(home);
-                } else if original.effect || block == home || routes.is_pipelined(home) {
-                    original.local = true;
+                if block == home || routes.is_pipelined(home) || original.effect {
+                    original.checked |= is_check;
+                    original.local |= !is_check;
                 } else if cfg.is_reachable(block) && cfg.is_reachable(home) {
-                    original.hoisted |= cfg.rank(block) < cfg.rank(home);
-                    original.sunk |= cfg.rank(block) > cfg.rank(home);
+                    let is_early = cfg.rank(block) < cfg.rank(home);
+                    original.checked_early |= is_check && is_early;
+                    original.hoisted |= !is_check && is_early;
+                    original.sunk |= !is_check && !is_early;
                 }
                 self.moves_loads |= (original.hoisted || original.sunk) && op.access.is_some();
             }
+        }
+        // What rose out of its block and is there again has gone round a loop: it is the next trip's.
+        for original in &mut self.originals {
+            original.local &= !original.hoisted;
+            original.checked &= !original.checked_early;
         }
     }
 

@@ -9,7 +9,7 @@ use crate::symbolic::{Cond, Location, Mark, Node, Side, Term, Terms};
 use cranelift_entity::entity_impl;
 use rustc_hash::FxHashMap;
 use std::collections::{BinaryHeap, VecDeque};
-use vliw_ir::{EntityRef, EntitySet, Groups};
+use vliw_ir::{EntityRef, Groups};
 use vliw_target::Role;
 
 /// A tree of paths from one cut to others.
@@ -54,8 +54,6 @@ pub struct Proof {
     /// Whether a claim is handed on with its whole condition. That asks less, and is slower.
     careful: bool,
     fuel: usize,
-    /// The segments that start within an iteration, where a value may be valid only under a guard.
-    pub midway: EntitySet<Segment>,
     arrivals: Vec<(Segment, Arrival)>,
     assumed: FxHashMap<(Segment, Claim), Cond>,
     goals: VecDeque<Goal>,
@@ -65,8 +63,8 @@ pub struct Proof {
 
 impl Proof {
     pub fn new(careful: bool, fuel: usize) -> Proof {
-        let (midway, arrivals, assumed, goals, pairs) = Default::default();
-        Proof { careful, fuel, midway, arrivals, assumed, goals, pairs }
+        let (arrivals, assumed, goals, pairs) = Default::default();
+        Proof { careful, fuel, arrivals, assumed, goals, pairs }
     }
 
     pub fn arrive(&mut self, segment: Segment, arrival: Arrival) {
@@ -145,7 +143,7 @@ impl Proof {
                 && terms.is_portable(expected)
                 && terms.is_portable(actual) =>
             {
-                let when = self.hand_on(terms, scope, when, relevant);
+                let when = self.hand_on(terms, when, relevant);
                 return self.assume(terms, scope, Claim::Equal(expected, actual), when);
             }
             (Some(Node::Apply(head, a)), Some(Node::Apply(same, b))) if head == same => {
@@ -153,7 +151,7 @@ impl Proof {
             }
             // The output has the wrong value, which is right if the reference's is undefined.
             _ if scope.segment.is_some() && matches!(expected, Term::Entry(Side::Reference, _)) => {
-                let when = self.hand_on(terms, scope, when, relevant);
+                let when = self.hand_on(terms, when, relevant);
                 return self.assume(terms, scope, Claim::Equal(expected, Term::Junk), when);
             }
             _ => return self.never(terms, scope, when),
@@ -181,12 +179,8 @@ impl Proof {
     }
 
     /// The condition under which to assume an equality. `relevant` is `when` on the present path.
-    fn hand_on(&self, terms: &mut Terms, scope: Scope, when: Cond, relevant: Cond) -> Cond {
-        match scope.segment {
-            _ if self.careful => terms.project(relevant),
-            Some(segment) if self.midway.contains(segment) => terms.project(when),
-            _ => Cond::TRUE,
-        }
+    fn hand_on(&self, terms: &mut Terms, when: Cond, relevant: Cond) -> Cond {
+        terms.project(if self.careful { relevant } else { when })
     }
 
     fn assume(&mut self, terms: &mut Terms, scope: Scope, claim: Claim, when: Cond) -> Verdict {

@@ -73,6 +73,7 @@ impl<'a> Walk<'a> {
     fn enable(&mut self, site: Site, op: &'a Op) -> Verdict<Option<Acting<'a>>> {
         let is_held = self.is_held(site, op)?;
         self.share_predicates(site, op)?;
+        self.settle_guard(op);
         let guard = if is_held { Cond::FALSE } else { self.state.guard(SIDE, op) };
         if op.guard.is_some()
             && let Some(clash) = self.clashes.0.get(&site)
@@ -88,49 +89,14 @@ impl<'a> Walk<'a> {
         Ok((!is_held).then_some(Acting { site, op, guard }))
     }
 
-    /// A shortcut: where `op` first reads a predicate from before the segment, claims that it is the
-    /// one that the reference reads, and goes on with that. Both sides then reason in the same atoms.
-    fn share_predicates(&mut self, site: Site, op: &Op) -> Verdict {
-        for (value, position) in self.state.predicates(SIDE, op) {
-            let Some(location) = self.state.locate(SIDE, value) else { continue };
-            let actual = self.state.store(SIDE).get(location);
-            let held = if let Term::Truth(cond) = actual {
-                self.state.terms.as_entry(cond).map(|own| own.0)
-            } else {
-                Some(actual)
-            };
-            if self.careful || !matches!(held, Some(Term::Entry(Side::Output, _))) {
-                continue;
-            }
-            let Some(instance) = self.counterpart(site, op)? else { return Ok(()) };
-            let (instance, negated) =
-                (&self.instances[instance], op.guard.is_some_and(|guard| guard.negated));
-            let guard = (instance.guard != Cond::TRUE)
-                .then(|| Term::Truth(instance.guard.negated_if(negated)));
-            let Some(expected) = position.map_or(guard, |at| instance.args.get(at).copied()) else {
-                continue;
-            };
-            let cause = position.map_or(Cause::WrongCondition, Cause::WrongOperand);
-            self.claim_equal(Cond::TRUE, expected, actual, site.blame(cause))?;
-            self.state.store(SIDE).set(location, expected);
+    /// Junk equals nothing, not even itself, but all that one register guards sees one truth.
+    fn settle_guard(&mut self, op: &Op) {
+        if let Some(location) = op.guard.and_then(|guard| self.state.locate(SIDE, guard.value))
+            && self.state.store(SIDE).get(location) == Term::Junk
+        {
+            let truth = self.state.terms.fresh_truth();
+            self.state.store(SIDE).set(location, truth);
         }
-        Ok(())
-    }
-
-    /// The instance of the same instruction in a trip that has begun.
-    fn counterpart(&mut self, site: Site, op: &Op) -> Verdict<Option<usize>> {
-        let is_near = |home| home == site.block || self.routes.is_pipelined(home);
-        let original = self.plan.namesake(op).filter(|own| {
-            own.op.opcode == op.opcode
-                && op.edges.is_empty()
-                && is_near(own.home)
-                && !self.is_idle(site, op)
-        });
-        let Some(original) = original else { return Ok(None) };
-        let trip = self.find_trip(site, op, original.home)?;
-        Ok(trip
-            .filter(|&trip| self.cursor.trips[trip].begun)
-            .map(|trip| self.instance_index(trip, original)))
     }
 
     fn compute(&mut self, acting: Acting<'a>, doubts: &mut Doubts) -> Verdict {

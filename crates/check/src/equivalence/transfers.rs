@@ -229,13 +229,20 @@ impl<'a> Walk<'a> {
         acting: Acting<'_>,
         is_certain: bool,
     ) -> SmallVec<[Exit<'a>; 2]> {
-        let exits = self.open_exits().iter().copied();
-        let exits = exits.filter(|exit| exit.address.is_none() && exit.op.edges[0].block == goal);
-        let namesake = exits.clone().find(|exit| !is_certain && exit.op.id == acting.op.id);
-        // If both ways of a branch lead to one block, its id does not tell whether it is inverted.
-        let namesake =
-            namesake.filter(|own| exits.clone().all(|next| next.position != own.position + 1));
-        namesake.map_or_else(|| exits.collect(), |exit| [exit].into_iter().collect())
+        let mut exits = self.open_exits();
+        if let Some(own) = exits.iter().position(|exit| !is_certain && exit.op.id == acting.op.id) {
+            // The first half of a two-way branch may have been inverted, and stand for the second.
+            let is_two_way = matches!(exits[own..], [_, second] if second.op.guard.is_none());
+            exits = &exits[own..=own + usize::from(is_two_way)];
+            if exits[0].op.edges[0].block == goal
+                && exits.last().is_some_and(|last| last.position != exits[0].position + 1)
+            {
+                exits = &exits[..1];
+            }
+        }
+        let leads_there =
+            |exit: &Exit<'_>| exit.address.is_none() && exit.op.edges[0].block == goal;
+        exits.iter().copied().filter(leads_there).collect()
     }
 
     fn jump_through_table(&mut self, transfer: Transfer<'a>, table: Exit<'a>) -> Verdict {
