@@ -24,6 +24,8 @@ pub struct FunctionReport {
     pub source: String,
     pub loops: Vec<LoopReport>,
     pub allocation: vliw_regalloc::Stats,
+    /// What was given up because the checker's proof of the better code exceeded its budget.
+    pub unproved: Vec<&'static str>,
 }
 
 fn table(header: impl Into<comfy_table::Row>) -> comfy_table::Table {

@@ -53,6 +53,14 @@ impl LoopSummary {
 pub fn explain(functions: &[FunctionReport]) -> String {
     let mut text = String::new();
     for function in functions {
+        for what in &function.unproved {
+            _ = writeln!(
+                text,
+                "{}: `{}` is compiled without {what}, to keep the checker within its budget\n  \
+                 try: --check off",
+                function.source, function.name
+            );
+        }
         for report in &function.loops {
             _ = writeln!(
                 text,

@@ -309,7 +309,11 @@ impl Job<'_> {
     fn simplify_plan(&mut self) -> Option<Setback> {
         let Lessons { no_pipelining, no_motion, .. } = &mut self.lessons;
         let was_pipelined = self.report.loops.iter().any(|own| own.outcome.is_ok());
-        let lesson = if was_pipelined && !*no_pipelining { no_pipelining } else { no_motion };
+        let (lesson, what) = match was_pipelined && !*no_pipelining {
+            true => (no_pipelining, "pipelining"),
+            false => (no_motion, "if-conversion and motion between blocks"),
+        };
+        self.report.unproved.push(what);
         (!std::mem::replace(lesson, true)).then_some(Setback::Retry)
     }
 

@@ -42,12 +42,14 @@ struct Tally {
     refused: usize,
     wrong: usize,
     left_out: usize,
+    simplified: usize,
 }
 
 impl Tally {
     fn add(mut self, verdict: &Verdict) -> Tally {
         match verdict {
-            Verdict::Pass { on_referee } => {
+            Verdict::Pass { on_referee, simplified } => {
+                self.simplified += simplified;
                 self.pass += 1;
                 self.on_referee += usize::from(*on_referee);
             }
@@ -82,12 +84,13 @@ pub fn run(args: &Args) -> Result<()> {
     let verdicts = judge_all(&programs, &judge)?;
     let (mut table, mut is_good) = (Table::new(), true);
     table.load_preset(presets::ASCII_MARKDOWN);
-    table.set_header(["suite", "machine", "pass", "on referee", "refused", "wrong", "left out"]);
+    table.set_header("suite,machine,pass,on referee,refused,wrong,left out,simplified".split(','));
     for &suite in suites {
         let rows = programs.iter().zip(&verdicts).filter(|(program, _)| program.0 == suite);
         for (index, target) in judge.targets.iter().enumerate() {
             let tally = rows.clone().map(|(_, row)| &row[index]).fold(Tally::default(), Tally::add);
-            let counts = [tally.pass, tally.on_referee, tally.refused, tally.wrong, tally.left_out];
+            let Tally { pass, on_referee, refused, wrong, left_out, simplified } = tally;
+            let counts = [pass, on_referee, refused, wrong, left_out, simplified];
             let names = [suite.to_string(), target.name.clone()];
             table.add_row(names.into_iter().chain(counts.map(|count| count.to_string())));
             is_good &= tally.is_good(suite);

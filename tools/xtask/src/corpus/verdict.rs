@@ -18,6 +18,8 @@ const ENDINGS: [&str; 2] = ["abort", "exit"];
 pub enum Verdict {
     Pass {
         on_referee: bool,
+        /// Functions that were compiled more simply for the checker's sake.
+        simplified: usize,
     },
     /// The compiler or the simulator said what it cannot do.
     Refused(String),
@@ -69,14 +71,13 @@ impl Judge {
             simulate(&compiled, expected)?;
             let referee = self.referee.as_ref().filter(|_| target.name == oracle::MACHINE);
             let referee = referee.filter(|_| !needs_library(&compiled.module));
-            referee.map(|referee| consult(referee, &compiled)).transpose()
+            let consulted = referee.map(|referee| consult(referee, &compiled)).transpose()?;
+            let simplified = compiled.functions.iter().filter(|own| !own.unproved.is_empty());
+            Ok(Verdict::Pass { on_referee: consulted.is_some(), simplified: simplified.count() })
         };
-        match panic::catch_unwind(AssertUnwindSafe(attempt))
+        panic::catch_unwind(AssertUnwindSafe(attempt))
             .unwrap_or_else(|_| Err(anyhow!("a panic")))
-        {
-            Ok(consulted) => Verdict::Pass { on_referee: consulted.is_some() },
-            Err(error) => failure(&error),
-        }
+            .unwrap_or_else(|error| failure(&error))
     }
 }
 
