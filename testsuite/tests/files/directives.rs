@@ -2,9 +2,9 @@
 
 use crate::machines::BUILT_IN;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "machines", "options", "also", "run", "error", "expect", "cycles", "explain", "has", "lacks",
-    "place",
+    "place", "under",
 ];
 
 pub struct Directive<'a> {

@@ -21,10 +21,7 @@ pub fn check(file: &File, directive: &Directive, program: &Program, build: &Buil
     let Directive { key, text, function, line, .. } = *directive;
     let explained = || explain(std::slice::from_ref(build.report(function)));
     match key {
-        "expect" => text.split_whitespace().try_for_each(|fact| {
-            let holds = holds(fact, build.report(function));
-            require(holds, || format!("`{fact}` does not hold\n{}", explained()))
-        }),
+        "expect" => expect(text, build.report(function)),
         "explain" => require(explained().contains(text), explained),
         "has" | "lacks" => {
             let code = assembly(build, function)?;
@@ -46,6 +43,21 @@ pub fn check(file: &File, directive: &Directive, program: &Program, build: &Buil
         }
         _ => Ok(()),
     }
+}
+
+fn expect(facts: &str, report: &FunctionReport) -> Verdict {
+    facts.split_whitespace().try_for_each(|fact| {
+        let explained = || explain(std::slice::from_ref(report));
+        require(holds(fact, report), || format!("`{fact}` does not hold\n{}", explained()))
+    })
+}
+
+/// Facts about a compilation with more options than the file's `own`.
+pub fn under(directive: &Directive, own: &str, program: &mut Program) -> Verdict {
+    let (more, facts) = directive.text.split_once("->").ok_or("`->` is missing")?;
+    let options = Options::from_pairs(&format!("{own} {more}"));
+    let build = options.and_then(|options| program.compile(options));
+    expect(facts, build.map_err(|error| error.to_string())?.report(directive.function))
 }
 
 /// The file is refused at the directive's line, with its text in the message.

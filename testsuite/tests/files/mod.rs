@@ -50,6 +50,9 @@ fn check(file: &File, machine: &str, target: &Target) -> Vec<String> {
         for directive in file.all(machine) {
             let outcome = match directive.key {
                 "run" => program.check_calls(&build, directive.text),
+                "under" if setting.is_empty() => {
+                    facts::under(directive, &own.join(" "), &mut program)
+                }
                 _ if setting.is_empty() => facts::check(file, directive, &program, &build),
                 _ => Ok(()),
             };
@@ -92,7 +95,7 @@ macro_rules! folders {
     };
 }
 
-folders!(errors, explain, faults, loops, pipelining, schedule, select);
+folders!(errors, explain, faults, liveness, loops, pipelining, schedule, select);
 
 #[test]
 fn a_false_directive_fails() {
