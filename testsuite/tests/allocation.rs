@@ -218,6 +218,35 @@ fn the_temporaries_of_two_arms_share_registers() {
     assert_eq!(needed.collect::<Vec<_>>(), [7, 6, 6, 3]);
 }
 
+/// Were they to share a register, the assembler would see a write and a read in one group.
+#[test]
+fn a_write_under_a_guard_that_is_never_true_still_interferes() {
+    let text = "widened selected func f(i64) -> i64 {\n x: i64/general = #mov %r32
+        p: i1/predicate, %p0 = #cmp.ne\n if p: y: i64/general = #mov 1\n if p: #st8 x, y
+        %r8 = #mov x\n return %r8\n}";
+    let [_, itanium] = targets();
+    let module = vliw::parse(text, "never.vir", &itanium).unwrap();
+    assert_eq!(
+        demand(&module.functions[0], &itanium, Mode::Partition, itanium.general()).registers,
+        2
+    );
+}
+
+/// On entry, parameters and preserved registers must not take all that a limit leaves.
+#[test]
+fn a_large_frame_opens_with_few_registers() {
+    let text = "noinline func g(p: ptr) {\n store.i64 [p], 1\n}
+        func f(a: i64, b: i64, c: i64, d: i64, e: i64, h: i64, k: i64) -> i64 {\n slot big: i64[9000]
+        call @g($big)\n x = mul a, b\n x = mul x, c\n x = mul x, d\n x = mul x, e\n x = mul x, h
+        x = mul x, k\n return x\n}";
+    let scalar = vliw::load_target("scalar").unwrap();
+    for limit in [6, 8, 12] {
+        let compiled =
+            compile(text, &scalar, &options(&format!("registers=general={limit}"))).unwrap();
+        assert_eq!(call(&compiled, &[1, 2, 3, 4, 5, 6, 7]).result, 5040);
+    }
+}
+
 /// `count` values that are all live across a loop, and summed after it.
 fn live_across_loop(count: usize) -> String {
     let mut text = String::from("func f(x: i64, n: i64) -> i64 {\n y = copy x\n");

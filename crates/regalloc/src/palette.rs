@@ -6,6 +6,8 @@ use vliw_target::{RegSet, Target};
 
 /// Registers that a limit leaves free of parameters, to store those with.
 const ROOM_AT_ENTRY: usize = 3;
+/// General registers that it leaves free of the caller's values too, to open a large frame with.
+const ROOM_BEFORE_SAVES: usize = 2;
 
 /// What the first use of a register costs, cheapest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,14 +99,21 @@ fn limited(
     let mut others: Vec<_> =
         all.iter().filter(|reg| !chosen.contains(reg)).map(|&reg| (rank(reg), reg)).collect();
     others.sort_unstable();
-    let arriving = |reg: &Reg| outline.parameters.contains(*reg);
-    let mut parameters_left =
-        limit.saturating_sub(ROOM_AT_ENTRY + chosen.iter().filter(|reg| arriving(reg)).count());
-    let others = others.into_iter().map(|(_, reg)| reg).filter(|reg| {
-        !arriving(reg)
-            || parameters_left.checked_sub(1).map(|left| parameters_left = left).is_some()
-    });
-    chosen.extend(others.take(limit.saturating_sub(claim)));
+    let mut others: Vec<Reg> = others.into_iter().map(|(_, reg)| reg).collect();
+    let mut ration = |set: RegSet, room: usize| {
+        let mut left =
+            limit.saturating_sub(room + chosen.iter().filter(|&&reg| set.contains(reg)).count());
+        let is_kept = |reg: &Reg| {
+            !set.contains(*reg) || left.checked_sub(1).map(|less| left = less).is_some()
+        };
+        let (kept, last): (Vec<Reg>, Vec<Reg>) = others.iter().copied().partition(is_kept);
+        others = [kept, last].concat();
+    };
+    ration(outline.parameters, ROOM_AT_ENTRY);
+    if file == target.general() {
+        ration(outline.parameters | convention.preserved, ROOM_BEFORE_SAVES);
+    }
+    chosen.extend(others.into_iter().take(limit.saturating_sub(claim)));
     chosen.sort_unstable();
     chosen
 }
