@@ -46,6 +46,8 @@ struct Builder<'a> {
     accesses: Vec<Node>,
     fence: Option<Node>,
     exits: Vec<Node>,
+    /// The last of them that is taken more often than not.
+    likely_exit: Option<Node>,
     /// Operations with effects that no exit has waited for yet.
     unfinished: Vec<Node>,
     /// The last call, and the first operation after it.
@@ -72,6 +74,7 @@ pub fn dependences(scope: Scope<'_>) -> Vec<Edge> {
         accesses: Vec::new(),
         fence: None,
         exits: Vec::new(),
+        likely_exit: None,
         unfinished: Vec::new(),
         call: None,
         since_call: 0,
@@ -327,6 +330,10 @@ impl<'a> Builder<'a> {
                 self.edge(exit, node, Kind::Control, Latency::of(1));
             }
         }
+        // The allocator put a fill below a likely exit so that it would seldom run.
+        if let Some(exit) = self.likely_exit.filter(|_| op.flags.contains(Flags::FILL)) {
+            self.edge(exit, node, Kind::Control, Latency::of(1));
+        }
         if has_effect || !target.issue.classes[target.class(op)].busy.is_empty() {
             self.unfinished.push(node);
         }
@@ -395,6 +402,9 @@ impl<'a> Builder<'a> {
             return self.exits.clear();
         }
         self.exits.push(node);
+        if self.op(node).edges.first().is_some_and(|edge| edge.probability > Some(0.5)) {
+            self.likely_exit = Some(node);
+        }
         for earlier in std::mem::take(&mut self.unfinished) {
             match self.unfinished.len() < MOST_ACCESSES && self.disjoint(earlier, node) {
                 true => self.unfinished.push(earlier),
