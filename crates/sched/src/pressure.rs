@@ -1,10 +1,16 @@
 //! Counts the live values of each file while a block is scheduled from the top.
+//!
+//! A limit that the source order already breaks would only keep the block in that order, and spill
+//! code would come all the same. So it is raised to what that order needs, within reason.
 
 use crate::Problem;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_deps::Node;
 use vliw_ir::{EntityRef, Value};
+
+/// A limit grows by at most this many times itself.
+const MOST_RAISE: i64 = 2;
 
 #[derive(Clone, Copy, Default)]
 struct Variable {
@@ -14,6 +20,7 @@ struct Variable {
     is_live: bool,
 }
 
+#[derive(Clone)]
 pub struct Pressure {
     /// For each file, how many more values may become live. It can be negative.
     room: Vec<i64>,
@@ -78,7 +85,25 @@ impl Pressure {
                 liveness.live_in(edge.block).iter().filter_map(|value| numbers.get(value));
             leaving.for_each(|&index| variables[index as usize].readers += 1);
         }
-        Some(Pressure { room, variables, touched })
+        // What a loop does not name is spilled round it, at no cost to a trip.
+        if ops.iter().flat_map(|op| &op.edges).any(|edge| edge.block == problem.block) {
+            let idle = live_in.iter().filter(|value| !numbers.contains_key(value));
+            idle.filter_map(|&value| file(value)).for_each(|file| room[file] += 1);
+        }
+        let mut pressure = Pressure { room, variables, touched };
+        pressure.raise(problem.pressure_limits);
+        Some(pressure)
+    }
+
+    fn raise(&mut self, limits: &[u32]) {
+        let (mut trial, mut least) = (self.clone(), self.room.clone());
+        for node in (0..self.touched.len()).map(Node::new) {
+            trial.issue(node);
+            least.iter_mut().zip(&trial.room).for_each(|(least, &room)| *least = room.min(*least));
+        }
+        for ((room, least), &limit) in self.room.iter_mut().zip(least).zip(limits) {
+            *room += (-least).clamp(0, MOST_RAISE * i64::from(limit));
+        }
     }
 
     pub fn would_exceed(&self, node: Node) -> bool {
