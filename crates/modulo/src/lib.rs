@@ -29,6 +29,8 @@ pub struct Options<'a> {
     pub enabled: bool,
     /// Whether loads may run ahead of the exits of earlier iterations.
     pub speculate: bool,
+    /// Whether operations will move between blocks afterwards.
+    pub percolates: bool,
     /// Whether edge probabilities were measured, and not guessed.
     pub profiled: bool,
     /// For each file, how many registers may be used.

@@ -43,6 +43,8 @@ impl Problem<'_> {
 
 pub struct Context<'a> {
     pub liveness: &'a Liveness,
+    /// It differs from `liveness` once operations have moved.
+    pub live_in: &'a dyn Fn(BlockId) -> &'a [Value],
     pub options: Options<'a>,
     pub arriving: &'a [Flight],
     pub follower: Option<BlockId>,
@@ -79,7 +81,7 @@ pub fn schedule_block(
         ops[index]
             .edges
             .iter()
-            .map(|edge| liveness.live_in(edge.block))
+            .map(|edge| (context.live_in)(edge.block))
             .collect::<SmallVec<[&[Value]; 1]>>()
     };
     let before = ops.len();

@@ -1,7 +1,7 @@
 //! Results that are still on their way when control leaves a block.
 
 use rustc_hash::FxHashMap;
-use vliw_ir::{BlockId, Function, Op, Value};
+use vliw_ir::{BlockId, Edge, Function, Op, Value};
 use vliw_target::{ClassId, Role, Target};
 
 /// An edge that brings at least this share of a block's entries is worth waiting for.
@@ -20,6 +20,17 @@ pub struct Flight {
 
 pub fn cycle_of(op: &Op) -> i64 {
     op.place.map_or(0, |place| place.cycle.into())
+}
+
+/// The cycle after an exit, in which its target starts.
+pub fn end_of(op: &Op) -> i64 {
+    cycle_of(op) + i64::from(op.place.is_some_and(|place| place.slot.is_some()))
+}
+
+/// The chance that control, having reached `op`, leaves by `edge`.
+pub fn chance(op: &Op, edge: &Edge) -> f32 {
+    let is_conditional = op.guard.is_some() || op.edges.len() > 1 || !op.results.is_empty();
+    edge.probability.filter(|_| is_conditional).unwrap_or(1.0)
 }
 
 pub fn cluster_of(target: &Target, op: &Op) -> Option<u8> {
@@ -148,13 +159,7 @@ impl Flights {
         departures(function, target, block, arriving, |op, flights| {
             let mut taken = 0.0;
             for edge in &op.edges {
-                let frequency = reached
-                    * edge
-                        .probability
-                        .filter(|_| {
-                            op.guard.is_some() || op.edges.len() > 1 || !op.results.is_empty()
-                        })
-                        .unwrap_or(1.0);
+                let frequency = reached * chance(op, edge);
                 taken += frequency;
                 if wanted(edge.block)
                     && flights.iter().fold(false, |any, flight| {
@@ -194,7 +199,7 @@ pub fn departures(
             .iter()
             .filter(|op| op.edges.first().is_some_and(|edge| !rotates || edge.block != block))
         {
-            let next = cycle_of(op) + i64::from(op.place.is_some_and(|place| place.slot.is_some()));
+            let next = end_of(op);
             let leaving =
                 if rotates { rotated(function, target, &issued, next) } else { flights.clone() };
             let retimed =

@@ -7,6 +7,7 @@ mod block;
 mod delay;
 mod fit;
 mod flight;
+mod heights;
 mod list;
 mod motion;
 mod pad;
@@ -18,7 +19,7 @@ pub use block::Problem;
 pub use delay::fill_delay_slots;
 pub use fit::fit;
 pub use list::ListScheduler;
-pub use motion::move_code;
+pub use motion::{cycles_per_trip, move_code};
 pub use pad::pad;
 pub use speculate::split_load;
 
@@ -73,6 +74,7 @@ pub fn schedule(
             let old_cycles = function.blocks[block].cycles();
             let context = block::Context {
                 liveness,
+                live_in: &|block| liveness.live_in(block),
                 options,
                 arriving: flights.arriving(block),
                 follower: followers[block],
@@ -85,36 +87,6 @@ pub fn schedule(
         flights.depart(function, target, block);
     }
     function.properties |= Properties::SCHEDULED;
-}
-
-/// The cycles for each trip that a single-block loop takes when it is not pipelined.
-pub fn cycles_per_trip(
-    function: &mut Function,
-    target: &Target,
-    liveness: &Liveness,
-    block: BlockId,
-) -> u32 {
-    let original = function.blocks[block].ops.clone();
-    let options = Options {
-        scheduler: &ListScheduler,
-        pressure_limits: &[],
-        speculate: false,
-        crosses_calls: false,
-    };
-    let follower = original.last().and_then(|op| op.edges.first()).map(|edge| edge.block);
-    block::schedule_block(
-        function,
-        target,
-        block,
-        &block::Context { liveness, options, arriving: &[], follower },
-    );
-    let mut flights = Flights::default();
-    flights.depart(function, target, block);
-    let body = &function.blocks[block];
-    let cycles =
-        body.cycles() + flight::lateness(function, target, &body.ops, flights.arriving(block));
-    function.blocks[block].ops = original;
-    cycles
 }
 
 /// Reorders each wide instruction so that reading it one operation at a time gives the same

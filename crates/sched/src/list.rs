@@ -2,6 +2,7 @@
 //! resource, then source order. Near a pressure limit only operations that free registers go ahead
 //! of their turn (Goodman and Hsu, 1988).
 
+use crate::heights::heights;
 use crate::pressure::Pressure;
 use crate::{Problem, Scheduler};
 use smallvec::SmallVec;
@@ -13,6 +14,10 @@ use vliw_ir::EntityRef;
 const WINDOW: usize = 384;
 /// Refusals after which a cycle counts as full.
 const PATIENCE: u32 = 12;
+
+/// A block of this size that runs this often is also tried with heights that count scarce units.
+const SECOND_TRY: std::ops::Range<usize> = 16..1500;
+const HOT: f32 = 4.0;
 
 pub struct ListScheduler;
 
@@ -40,50 +45,44 @@ impl Scheduler for ListScheduler {
     }
 
     fn schedule(&self, problem: &Problem<'_>, table: &mut Table<'_>) {
-        let graph = problem.graph;
-        let mut state = State {
-            problem,
-            priorities: priorities(problem),
-            unseated_predecessors: graph
-                .nodes()
-                .map(|node| graph.predecessors(node).len() as u32)
-                .collect(),
-            ready: Vec::new(),
-            horizon: 0,
-            oldest: 0,
-            pressure: Pressure::new(problem),
-        };
-        state.advance_window(table);
-        let mut cycle = 0;
-        while state.oldest < problem.slotted {
-            state.fill(cycle, table);
-            cycle += 1;
+        let heights = heights(problem, false);
+        let is_hot = problem.function.blocks[problem.block].frequency >= HOT;
+        let spare = (is_hot && SECOND_TRY.contains(&problem.slotted)).then(|| table.clone());
+        let cycles = run(problem, &heights, table);
+        if let Some(mut other) = spare.filter(|_| heights.iter().all(|height| height + 1 < cycles))
+            && let crowded = self::heights(problem, true)
+            && crowded != heights
+            && run(problem, &crowded, &mut other) < cycles
+        {
+            *table = other;
         }
     }
 }
 
-/// The longest path to the end. A likely exit counts as an end of its own, and a result that
-/// nothing here reads is read soon after the block.
-fn priorities(problem: &Problem<'_>) -> Vec<(u32, Reverse<u32>, Reverse<Node>)> {
+/// Returns the number of cycles.
+fn run(problem: &Problem<'_>, heights: &[u32], table: &mut Table<'_>) -> u32 {
     let (graph, target) = (problem.graph, problem.target);
-    let mut heights = vec![0; graph.len()];
-    let mut tallest = 0;
-    for node in graph.nodes().rev() {
-        let op = &problem.ops[node.index()];
-        let below = graph
-            .successors(node)
-            .iter()
-            .map(|edge| heights[edge.to.index()] + u32::from(edge.latency.near));
-        let own = match op.edges.first().and_then(|edge| edge.probability) {
-            Some(chance) => (tallest as f32 * (2.0 * chance).min(1.0)) as u32,
-            None if op.results.is_empty() => 0,
-            None => target.issue.classes[target.class(op)].latency.saturating_sub(1),
-        };
-        heights[node.index()] = below.fold(own, u32::max);
-        tallest = tallest.max(heights[node.index()]);
-    }
     let units = |node: Node| target.throughput(target.class(&problem.ops[node.index()])) as u32;
-    graph.nodes().map(|node| (heights[node.index()], Reverse(units(node)), Reverse(node))).collect()
+    let priority = |node: Node| (heights[node.index()], Reverse(units(node)), Reverse(node));
+    let mut state = State {
+        problem,
+        priorities: graph.nodes().map(priority).collect(),
+        unseated_predecessors: graph
+            .nodes()
+            .map(|node| graph.predecessors(node).len() as u32)
+            .collect(),
+        ready: Vec::new(),
+        horizon: 0,
+        oldest: 0,
+        pressure: Pressure::new(problem),
+    };
+    state.advance_window(table);
+    let mut cycle = 0;
+    while state.oldest < problem.slotted {
+        state.fill(cycle, table);
+        cycle += 1;
+    }
+    cycle
 }
 
 impl State<'_> {

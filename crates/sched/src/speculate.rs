@@ -30,6 +30,22 @@ pub fn split_load(function: &Function, target: &Target, load: &mut Op) -> Option
     Some(check)
 }
 
+/// Lets `op` run where its block is not reached, if that can be done. The inner value is the check
+/// that must then stand in its place.
+pub fn run_early(
+    function: &Function,
+    target: &Target,
+    op: &mut Op,
+    speculate: bool,
+) -> Option<Option<Op>> {
+    if vliw_deps::can_run_early(target, op, false) {
+        return Some(None);
+    }
+    let check = speculate.then(|| split_load(function, target, op))?;
+    target.mark_speculative(op);
+    vliw_deps::can_run_early(target, op, false).then_some(check)
+}
+
 /// Splits the loads that only an exit holds back. Returns their positions; each check is next.
 pub fn split_loads(function: &Function, target: &Target, ops: &mut Vec<Op>) -> Vec<usize> {
     let has_side_exit = ops.iter().rev().skip(2).any(|op| !op.edges.is_empty());

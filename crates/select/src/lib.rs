@@ -4,6 +4,7 @@
 //! generic until [`lower_control`], since the pipeliner still adds and moves blocks.
 
 mod bits;
+mod branches;
 mod chains;
 mod control;
 mod counted;
@@ -49,11 +50,12 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     vliw_cfg::remove_unreachable(function);
     legalise::unguard(function, target);
     vliw_loops::ensure_preheaders(function);
+    branches::split_conditions(function, target);
     let stubs = leave_ssa::split_rare_exits(function);
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
-    let promises = legalise::legalise(function, target, &order, options)?;
+    let mut promises = legalise::legalise(function, target, &order, options)?;
     counted::use_loop_counter(function, target);
-    let bits = bits::remove_extensions(function, target, &order, &promises);
+    let bits = bits::remove_extensions(function, target, &order, &mut promises);
     cover::cover(function, target, &order, &bits, options.large_frame)?;
     tidy::tidy(function, target, options.budgets);
     leave_ssa::leave_ssa(function, target, &stubs)?;

@@ -2,7 +2,7 @@
 
 use crate::expr::Expr;
 use crate::{ClassId, Expansion, Instr, Role, Target, Use};
-use vliw_ir::{Opcode, Operand, Type};
+use vliw_ir::{InstrId, Opcode, Operand, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
@@ -153,6 +153,24 @@ impl Target {
     /// Whether `fmuladd` is fused at this type.
     pub fn fuses(&self, ty: Type) -> bool {
         self.candidates(Opcode::Fma, ty).next().is_some()
+    }
+
+    /// Whether an instruction picks between two values of type `ty`.
+    pub fn selects(&self, ty: Type) -> bool {
+        let patterns = self.rooted_at(Opcode::Select).iter().map(|&id| self.instrs[id].pattern());
+        patterns.flatten().any(|own| matches!(own, Expr::Op { ty: own, .. } if *own == ty))
+    }
+
+    /// The instruction that multiplies and adds words in another file than the general one, if the
+    /// general one has no multiply of its own.
+    pub fn far_multiply_add(&self) -> Option<InstrId> {
+        let multiply = self.candidates(Opcode::Mul, self.word).next()?;
+        let file = multiply.results[0].file.filter(|&file| file != self.general())?;
+        self.rooted_at(Opcode::Add).iter().copied().find(|&id| {
+            let is_product = |arg: &Expr| matches!(arg, Expr::Op { opcode: Opcode::Mul, .. });
+            self.instrs[id].results[0].file == Some(file)
+                && matches!(self.instrs[id].pattern(), Some(Expr::Op { args, .. }) if args.iter().any(is_product))
+        })
     }
 
     pub fn has_jump_tables(&self) -> bool {

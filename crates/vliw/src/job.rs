@@ -221,6 +221,7 @@ impl Job<'_> {
         let options = vliw_modulo::Options {
             enabled: options.pipeline && !self.lessons.no_pipelining,
             speculate: self.speculates(),
+            percolates: options.global_schedule && options.order != Order::After && self.may_move(),
             profiled: options.profile.is_some(),
             budgets: &self.budgets(),
             crowded: &self.lessons.crowded,
@@ -230,13 +231,17 @@ impl Job<'_> {
     }
 
     /// Moved operations lengthen lifetimes, which a machine that is short of registers cannot afford.
-    pub fn move_code(&mut self) -> Outcome {
+    fn may_move(&self) -> bool {
         const AMPLE: u32 = 24;
         let Shared { target, options, .. } = *self.shared;
         let has_room = !options.pressure_aware || self.budgets()[target.general().index()] >= AMPLE;
-        if has_room && !self.lessons.no_motion {
+        has_room && !self.lessons.no_motion
+    }
+
+    pub fn move_code(&mut self) -> Outcome {
+        if self.may_move() {
             let speculate = self.speculates();
-            vliw_sched::move_code(&mut self.function, target, speculate);
+            vliw_sched::move_code(&mut self.function, self.shared.target, speculate);
         }
         Ok(())
     }

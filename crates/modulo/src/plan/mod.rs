@@ -26,6 +26,9 @@ const CLOSE_INTERVALS: u32 = 6;
 /// A loop that ends on what it finds is seldom long, the less so the more ways it has to end.
 const SEARCH_TRIPS: f32 = 5.0;
 
+/// A loop with fewer trips may gain as much from motion across its back edge, which costs no set-up.
+const FEW_TRIPS: f32 = 8.0;
+
 pub enum Registers {
     Rotating(Rotation),
     Expanded(Expansion),
@@ -56,7 +59,8 @@ struct Planner<'a> {
     target: &'a Target,
     options: Options<'a>,
     trips: f32,
-    /// Cycles for each trip without pipelining.
+    /// Cycles without pipelining: for the first trip, and for each later one.
+    first: u32,
     plain: u32,
     /// For each file, the registers that the loop may use, and how many its fixed values take.
     available: Vec<u32>,
@@ -78,7 +82,6 @@ pub fn plan(
     if function.blocks[block].ops.len() > MOST_OPERATIONS {
         return Err(Declined::TooLarge { most: MOST_OPERATIONS });
     }
-    let plain = vliw_sched::cycles_per_trip(function, target, liveness, block);
     let mut body = Body::new(function, target, liveness, block);
     explicit::pass_faults_on(target, &mut body);
     let setbacks = options.crowded.iter().filter(|&&crowded| crowded == block).count() as u32;
@@ -86,7 +89,11 @@ pub fn plan(
         options.budgets.iter().map(|all| all.saturating_sub(setbacks * setbacks * all.div_ceil(8)));
     let (trips, fixed) =
         (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
+    let percolation = (options.percolates && trips < FEW_TRIPS).then_some(options.speculate);
+    let [first, plain] =
+        vliw_sched::cycles_per_trip(function, target, liveness, block, percolation);
     let planner = Planner {
+        first,
         function,
         target,
         options,
@@ -203,7 +210,7 @@ impl Planner<'_> {
     /// The estimated cycles of the whole loop.
     fn cycles(&self, Pipelined { ii, stages, form, .. }: Pipelined) -> f32 {
         // An explicit prologue and epilogue are packed like any other code.
-        let packed = (stages * ii).min(self.plain + ii / 2) as f32;
+        let packed = (stages * ii).min(self.first + ii / 2) as f32;
         let one_trip = match form {
             Form::Rotating => (stages * ii) as f32 + 2.0,
             Form::Explicit { copies: 1 } => packed + 1.0,
@@ -213,10 +220,14 @@ impl Planner<'_> {
         (self.trips - 1.0) * ii as f32 + one_trip
     }
 
+    fn unpipelined(&self) -> f32 {
+        (self.trips - 1.0) * self.plain as f32 + self.first as f32
+    }
+
     fn no_gain(&self, pipelined: f32) -> Declined {
         Declined::NoGain {
             trips: self.trips.round() as u32,
-            plain: (self.trips * self.plain as f32).round() as u32,
+            plain: self.unpipelined().round() as u32,
             pipelined: pipelined.round() as u32,
         }
     }
@@ -281,7 +292,7 @@ impl Planner<'_> {
             )?),
         };
         let cycles = self.cycles(summary);
-        if cycles >= self.trips * self.plain as f32 {
+        if cycles >= self.unpipelined() {
             return Err(self.no_gain(cycles));
         }
         Ok(Plan { body: body.clone(), staging: *staging, schedule, registers, summary })

@@ -83,6 +83,7 @@ impl<'a> Estimator<'a> {
 }
 
 /// The operations of a loop that will remain once its addresses and its exit test are rewritten.
+#[derive(Clone)]
 pub struct Body<'a> {
     target: &'a Target,
     block: &'a Block,
@@ -90,6 +91,10 @@ pub struct Body<'a> {
     estimates: Vec<Estimate>,
     /// For each operation, the earlier ones that it waits for, with their distances in trips.
     inputs: Vec<Vec<(usize, usize)>>,
+    /// The moves between files that the results of some operations need.
+    moves: Vec<(usize, ClassId)>,
+    /// The products that could be made in another file, and whether they must be.
+    products: Vec<(usize, bool)>,
 }
 
 #[derive(Clone, Copy)]
@@ -144,7 +149,72 @@ impl<'a> Body<'a> {
                 estimates[position] = estimate;
             }
         }
-        Body { target: estimator.target, block, estimates, inputs }
+        let is_product = |op: &Op| op.opcode == Opcode::Mul && op.args[1].bits().is_none();
+        let products =
+            block.ops.iter().enumerate().filter(|&(at, op)| needed[at] && is_product(op));
+        let products = products.map(|(at, _)| (at, estimates[at].instructions > 1)).collect();
+        let moves = Vec::new();
+        let mut body = Body { target: estimator.target, block, estimates, inputs, moves, products };
+        body.place_products(1);
+        body
+    }
+
+    /// Settles, as selection will, which products go to a file that multiplies and adds, when the
+    /// loop has so many `copies` side by side. Returns whether sums stay there from trip to trip.
+    pub fn place_products(&mut self, copies: u32) -> bool {
+        let (target, general) = (self.target, self.target.general());
+        let Some(far) = target.far_multiply_add().map(|id| &target.instrs[id]) else {
+            return false;
+        };
+        let class_of = |from, to| Some(target.instrs[target.move_between(from?, to?)?].class);
+        let (near, file) = (Some(general), far.results[0].file);
+        let Some((there, back)) = class_of(near, file).zip(class_of(file, near)) else {
+            return false;
+        };
+        let (products, latency) = (self.products.clone(), target.issue.classes[far.class].latency);
+        let sum_of = |body: &Body, at: usize| {
+            let adds = |&sum: &usize| body.block.ops[sum].opcode == Opcode::Add;
+            (at..body.inputs.len()).find(|&user| body.inputs[user].contains(&(at, 0))).filter(adds)
+        };
+        let is_carried = |body: &Body, at: usize| {
+            sum_of(body, at).is_some_and(|sum| body.inputs[sum].contains(&(sum, 1)))
+        };
+        let carried = products.iter().filter(|own| is_carried(self, own.0)).count() as u32;
+        let stays = copies * carried >= latency + u32::from(products.iter().all(|own| !own.1));
+        self.moves.clear();
+        let mut in_far = Vec::new();
+        for &(at, is_distant) in &products {
+            let is_kept = stays && is_carried(self, at);
+            if !is_distant && !is_kept {
+                continue;
+            }
+            let own = Estimate { instructions: 1, class: Some(far.class), ..self.estimates[at] };
+            self.estimates[at] = own;
+            self.moves.extend(self.inputs[at].iter().map(|input| (input.0, there)));
+            let sum = sum_of(self, at);
+            let joins =
+                sum.filter(|sum| self.inputs[*sum].iter().any(|own| in_far.contains(&own.0)));
+            match sum.filter(|_| is_kept).or(joins) {
+                Some(sum) => self.estimates[sum] = Estimate { latency, ..FREE },
+                None => self.moves.push((at, back)),
+            }
+            in_far.extend([at].into_iter().chain(joins));
+        }
+        self.moves.sort_unstable();
+        self.moves.dedup();
+        stays
+    }
+
+    /// Adds to `positions` the operations that convert their results.
+    pub fn with_dependents(&self, mut positions: Vec<usize>) -> Vec<usize> {
+        for (position, inputs) in self.inputs.iter().enumerate() {
+            let depends =
+                |&(input, distance): &(usize, usize)| distance == 0 && positions.contains(&input);
+            if self.block.ops[position].opcode.is_conversion() && inputs.iter().any(depends) {
+                positions.push(position);
+            }
+        }
+        positions
     }
 
     pub fn instructions(&self) -> u32 {
@@ -161,6 +231,10 @@ impl<'a> Body<'a> {
             let count = (copies(position) * estimate.instructions) as f32;
             total += count;
             estimate.class.into_iter().for_each(|class| *counts.entry(class).or_default() += count);
+        }
+        for &(position, class) in &self.moves {
+            total += copies(position) as f32;
+            *counts.entry(class).or_default() += copies(position) as f32;
         }
         let bounds = counts.iter().map(|(&class, count)| {
             let units = issue.classes[class].units;

@@ -5,6 +5,7 @@ mod addresses;
 mod copy;
 mod cost;
 mod counted;
+mod divisors;
 mod edit;
 mod expand;
 mod full_unroll;
@@ -69,7 +70,7 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Fully unrolls and unswitches loops. It needs, and leaves, what [`simplify`] leaves.
+/// Fully unrolls and unswitches loops, and inverts their divisors. It needs, and leaves, what [`simplify`] leaves.
 pub fn before_if_conversion(function: &mut Function, target: &Target, options: &LoopOptions) {
     forget_earlier_runs(function);
     let context = Context::new(target, options);
@@ -79,7 +80,10 @@ pub fn before_if_conversion(function: &mut Function, target: &Target, options: &
         }
         let mut evolution = Evolution::new(function);
         let unrolled = full_unroll::unroll_fully(function, &mut evolution, &context);
-        if !unrolled && !unswitch::unswitch_nests(function, &evolution) {
+        let changed = unrolled
+            || divisors::use_reciprocals(function, &evolution, &context)
+            || unswitch::unswitch_nests(function, &evolution);
+        if !changed {
             return;
         }
         repair_ssa(function);

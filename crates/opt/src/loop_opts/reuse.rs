@@ -208,8 +208,9 @@ impl Loop {
             let recurrence = body.timing(&self.references).recurrence;
             let [without, with] = [false, true].map(|all| {
                 let saved = found.iter().filter(|reuse| all || !is_optional(reuse));
-                let saved: Vec<_> =
-                    saved.map(|&(load, ..)| self.references[load].position).collect();
+                let saved = body.with_dependents(
+                    saved.map(|&(load, ..)| self.references[load].position).collect(),
+                );
                 interval(
                     body.resources(|position| u32::from(!saved.contains(&position))),
                     recurrence,

@@ -155,7 +155,7 @@ impl Numbering<'_> {
         Some(Expr { from: inner.from, ..expr.with(opcode, &inner.args[..1]) })
     }
 
-    fn compare(&self, expr: Expr) -> Option<Expr> {
+    fn compare(&mut self, expr: Expr) -> Option<Expr> {
         let [a, b, _] = expr.args;
         if let (Eq | Ne, Some(bits @ (0 | 1))) = (expr.opcode, b.bits()) {
             let widened = self.made_by(Zext, a).filter(|zext| zext.from == Type::I1);
@@ -166,9 +166,28 @@ impl Numbering<'_> {
                 return Some(Expr { ty: Type::I1, ..expr }.with(Xor, &[truth, flip]));
             }
         }
+        if let Some(wide) = self.range_test(expr) {
+            return Some(wide);
+        }
         let opcode = expr.opcode.negated()?;
         let opposite = self.look_up(Expr { opcode, ..expr })?;
         Some(negation(expr, opposite.into()))
+    }
+}
+
+impl Numbering<'_> {
+    /// `x - low < count` on narrow integers, as a test of the extended `x`, which a load gives for
+    /// free. It is the same unless the range wraps.
+    fn range_test(&mut self, expr: Expr) -> Option<Expr> {
+        let (ty, wide) = (expr.ty, Type::I32);
+        let count = expr.args[1].bits().filter(|_| matches!(expr.opcode, Ult | Ugt | Ule | Uge))?;
+        let sum = *self.made_by(Add, expr.args[0]).filter(|_| matches!(ty.bits(), 8 | 16))?;
+        let low = sum.args[1].bits()?.wrapping_neg() & ty.mask();
+        (low + count <= ty.mask()).then_some(())?;
+        let widened = Expr { ty: wide, ..expr };
+        let extended = self.build(Expr { from: ty, ..widened.with(Zext, &[sum.args[0]]) });
+        let offset = self.build(widened.with(Add, &[extended, widened.int(low.wrapping_neg())]));
+        Some(widened.with(expr.opcode, &[offset, widened.int(count)]))
     }
 }
 

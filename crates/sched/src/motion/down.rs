@@ -1,6 +1,6 @@
 //! Downward motion: off the hot path, into the rare exit that alone needs a result.
 
-use super::Motion;
+use super::{Motion, is_movable, is_open, results};
 use vliw_ir::{BlockId, Op, Value};
 
 /// An exit that is taken less often than this takes its own work along.
@@ -18,7 +18,7 @@ impl Motion<'_> {
                 let is_private =
                     || self.cfg.predecessors(to) == [block] && self.edge(block, to).is_some();
                 if is_rare
-                    && self.is_open(to)
+                    && is_open(self.function, to)
                     && self.function.blocks[to].ops.len() <= REACH
                     && is_private()
                 {
@@ -53,8 +53,8 @@ impl Motion<'_> {
                 crossed.iter().all(|other| op.uses().all(|value| !other.results.contains(&value)))
             };
             if op.access.is_none()
-                && self.is_movable(op)
-                && self.results(op).iter().all(is_theirs)
+                && is_movable(self.function, self.target, op)
+                && results(self.function, self.target, op).iter().all(is_theirs)
                 && keeps_operands()
             {
                 let op = self.function.blocks[block].ops.remove(index);

@@ -1,8 +1,8 @@
 //! Upward motion.
 
-use super::Motion;
 use super::timing::{Timing, latency};
-use crate::split_load;
+use super::{Motion, can_cross, is_movable, is_open, results};
+use crate::speculate::run_early;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_cfg::EdgeRef;
@@ -42,7 +42,7 @@ impl Motion<'_> {
 
     fn landing(&self, at: EdgeRef, share: f32, is_speculative: bool) -> Option<Landing> {
         let ops = &self.function.blocks[at.block].ops;
-        let is_suitable = self.is_open(at.block)
+        let is_suitable = is_open(self.function, at.block)
             && at.op <= LONGEST
             && self.target.role(&ops[at.op]) == Some(Role::Jump);
         is_suitable.then(|| Landing {
@@ -171,9 +171,15 @@ impl Motion<'_> {
                 .iter()
                 .filter(|landing| landing.timing.has_room(self.target, op))
                 .map(|landing| landing.share);
-            let is_wanted = is_critical && self.is_movable(op) && hidden.sum::<f32>() >= MOSTLY;
+            let is_wanted = is_critical
+                && op.iteration == 0
+                && is_movable(self.function, self.target, op)
+                && hidden.sum::<f32>() >= MOSTLY;
             let is_legal = || {
-                ops[..index].iter().chain(between).all(|crossed| self.can_cross(op, crossed))
+                ops[..index]
+                    .iter()
+                    .chain(between)
+                    .all(|crossed| can_cross(self.function, self.target, op, crossed))
                     && !landings.iter().any(|landing| landing.timing.reads_partial(op))
             };
             let parted = (is_wanted && is_legal())
@@ -185,7 +191,9 @@ impl Motion<'_> {
             };
             for landing in landings.iter_mut() {
                 landing.timing.step(self.target, &early);
-                self.function.blocks[landing.at.block].ops.insert(landing.at.op, early.clone());
+                let goes_back = self.cfg.rank(landing.at.block) >= self.cfg.rank(block);
+                let copy = Op { iteration: goes_back.into(), ..early.clone() };
+                self.function.blocks[landing.at.block].ops.insert(landing.at.op, copy);
                 landing.at.op += 1;
             }
             early.uses().for_each(|value| self.counts[value].uses += landings.len() as u32 - 1);
@@ -200,16 +208,6 @@ impl Motion<'_> {
         }
     }
 
-    /// Whether `op`, once its results are its own, may go before `crossed`.
-    fn can_cross(&self, op: &Op, crossed: &Op) -> bool {
-        let accesses =
-            crossed.access.zip(op.access).filter(|_| vliw_deps::stores(self.target, crossed));
-        // Addresses are related only within one block, so only their objects count here.
-        op.uses().all(|value| {
-            !crossed.results.contains(&value) || self.target.is_constant(self.function, value)
-        }) && accesses.is_none_or(|(store, load)| store.is_disjoint(&load))
-    }
-
     /// Parts an operation into what moves and what stays in its place: its check, and a copy if its
     /// result had to be renamed.
     fn part(
@@ -221,7 +219,7 @@ impl Motion<'_> {
     ) -> Option<(Op, SmallVec<[Op; 2]>)> {
         let target = self.target;
         let mut early = self.function.blocks[block].ops[index].clone();
-        let results = self.results(&early);
+        let results = results(self.function, self.target, &early);
         let goes_back =
             landings.iter().any(|landing| self.cfg.rank(landing.at.block) >= self.cfg.rank(block));
         let uses_here = |value: Value| {
@@ -248,12 +246,11 @@ impl Motion<'_> {
         early.access.iter_mut().for_each(|access| access.affine = None);
         let is_speculative = landings.iter().any(|landing| landing.is_speculative);
         if is_speculative && !vliw_deps::can_run_early(target, &early, false) {
-            let check = self.speculate.then(|| split_load(self.function, target, &mut early))?;
+            let check = run_early(self.function, target, &mut early, self.speculate)?;
             // A check takes a scarce slot, which a load of one cycle does not pay for.
             (check.is_none() || latency(target, &early) > 1 || landings.len() == 1).then_some(())?;
             left.insert_many(0, check);
-            target.mark_speculative(&mut early);
-            vliw_deps::can_run_early(target, &early, false).then(|| *is_tainted = true)?;
+            *is_tainted = true;
         } else if *is_tainted {
             target.mark_speculative(&mut early);
         }

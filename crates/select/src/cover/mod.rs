@@ -4,6 +4,7 @@
 //! as in bottom-up tree matching (Aho, Ganapathi and Tjiang, 1989), where a move between files is
 //! priced like any instruction. A cover that nothing ends up reading is dead code for `tidy`.
 
+mod carried;
 mod choose;
 mod frame;
 mod operands;
@@ -113,6 +114,12 @@ pub fn cover(
             let data = &mut cover.function.values[param];
             data.file = target.home(data.ty);
             cover.held[param].push(Held { value: param, cost: 0.0 });
+        }
+        let ops = &cover.function.blocks[block].ops;
+        let matcher = Matcher { target, bits, origins: &origins, block, ops };
+        for param in carried::far_params(cover.function, &matcher) {
+            let far = target.far_multiply_add().map(|id| &target.instrs[id].results[0]);
+            cover.function.values[param].file = far.and_then(|result| result.file);
         }
     }
     order.iter().try_for_each(|&block| cover.block(block))?;

@@ -9,6 +9,9 @@ use vliw_target::OperandSpec;
 /// The room left for spills when a frame is taken to be small.
 const SPILL_ALLOWANCE: u64 = 2048;
 
+/// What a reader pays of the price of a value that has other readers too.
+const SHARED: f32 = 0.02;
+
 impl Cover<'_> {
     /// The price and latency of a move between two files.
     pub(super) fn move_price(&self, from: FileId, to: FileId) -> Option<(f32, u32)> {
@@ -55,7 +58,11 @@ impl Cover<'_> {
             return Some((if self.file_of(held.value) == file? { 0.0 } else { 0.1 }, 0));
         }
         let anyway = self.held[value].first().map_or(0.0, |best| best.cost);
-        Some((if leaf.is_owned { cost } else { (cost - anyway).max(0.0) }, ready))
+        // If every reader does without a shared value, it goes.
+        Some((
+            if leaf.is_owned { cost } else { (cost - anyway).max(0.0) + SHARED * anyway.min(1.0) },
+            ready,
+        ))
     }
 
     /// Also takes a number of a frame that will surely fit.

@@ -7,7 +7,7 @@ use super::Origin;
 use crate::bits::{Bits, mask_length};
 use smallvec::{SmallVec, smallvec};
 use vliw_ir::Opcode::{self, *};
-use vliw_ir::{BlockId, Op, Operand, SecondaryMap, Type, Value};
+use vliw_ir::{BlockId, Guard, Op, Operand, SecondaryMap, Type, Value};
 use vliw_target::expr::Expr;
 use vliw_target::{Instr, Target};
 
@@ -128,6 +128,9 @@ impl Matcher<'_> {
     fn view(&self, expected: &Node, node: &Node) -> Option<SmallVec<[Operand; 3]>> {
         if (expected.opcode, expected.ty, expected.from) == (node.opcode, node.ty, node.from) {
             return Some(node.args.clone());
+        }
+        if (node.opcode.swapped(), node.ty) == (Some(expected.opcode), expected.ty) {
+            return Some(smallvec![node.args[1], node.args[0]]);
         }
         if expected.ty != node.ty || node.ty != self.target.word {
             return None;
@@ -295,6 +298,21 @@ impl State<'_> {
 }
 
 impl Matcher<'_> {
+    /// The two sides of `guard`, if it is an `or` of this block that nothing else reads. So that
+    /// a long chain costs no more than its length, only a short one is taken apart.
+    pub fn disjuncts(&self, guard: Guard) -> Option<[Guard; 2]> {
+        let sides = |guard: Guard| {
+            let either = if guard.negated { And } else { Or };
+            let op = self.definition(guard.value.into()).filter(|op| op.opcode == either)?;
+            let sides = [op.args[0].value()?, op.args[1].value()?];
+            (self.origins[guard.value].uses == 1)
+                .then(|| sides.map(|value| Guard { value, ..guard }))
+        };
+        let mut level = vec![guard];
+        (0..4).for_each(|_| level = level.iter().filter_map(|&own| sides(own)).flatten().collect());
+        sides(guard).filter(|_| level.is_empty())
+    }
+
     /// Matches a part of an instruction against a relation whose operands are taken in `order`.
     pub fn relation_leaves(
         &self,

@@ -237,7 +237,7 @@ impl Cover<'_> {
         a: Guard,
         b: Guard,
     ) -> Result<Truths> {
-        let ([a_true, a_false], [b_true, b_false]) = (self.truths_of(a), self.truths_of(b));
+        let ([a_true, _], [b_true, b_false]) = (self.truths_of(a), self.truths_of(b));
         if let Some(both) = self.logic(And, a_true, b_true)? {
             return self.with_complement(Guard::when(both));
         }
@@ -258,8 +258,12 @@ impl Cover<'_> {
             return Ok([both, !both]);
         }
         let mut either = self.set(false, None, None)?;
-        for (generic, guard) in [(!a, a_false), (!b, b_false)] {
-            either = self.accumulate(matcher, either, generic, guard)?;
+        let mut terms = vec![!b, !a];
+        while let Some(generic) = terms.pop() {
+            match matcher.disjuncts(generic) {
+                Some([first, second]) => terms.extend([second, first]),
+                None => either = self.accumulate(matcher, either, generic, self.guard(generic))?,
+            }
         }
         Ok([both, Guard::when(either)])
     }

@@ -177,6 +177,11 @@ impl Legaliser<'_> {
                 let ty = self.target.instrs[id].results[0].ty;
                 Ok(self.push(Kind { opcode: Target(id), ty, from: ty }, &args))
             }
+            Expr::Op { opcode: FMul, ty: Type::F80, .. }
+                if let Some(one) = args.iter().position(|&arg| is_one(arg)) =>
+            {
+                Ok(args[1 - one])
+            }
             // The wide format is the description's own business: it is never widened or expanded.
             Expr::Op { opcode, ty: ty @ Type::F80, from, .. } => {
                 Ok(self.push(Kind { opcode, ty, from }, &args))
@@ -212,4 +217,8 @@ impl Legaliser<'_> {
             Ok(this.lower_call(Operand::Symbol(routine, 0), &typed, None, &[ty])?[0])
         })
     }
+}
+
+fn is_one(operand: Operand) -> bool {
+    matches!(operand, Operand::Const(ty, _) if operand == Operand::float(ty, 1.0))
 }

@@ -8,6 +8,7 @@
 mod convention;
 mod exits;
 mod expand;
+mod extremes;
 mod halves;
 mod memory;
 mod multiply;
@@ -17,6 +18,7 @@ pub use exits::unguard;
 pub use expand::RUNTIME_ROUTINES;
 
 use crate::{Options, Result, unsupported};
+use extremes::Extremes;
 use halves::Halves;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -59,6 +61,7 @@ struct Legaliser<'a> {
     replaced: SecondaryMap<Value, Option<Operand>>,
     /// The computations of the present block.
     known: FxHashMap<(Kind, Args, Option<Guard>), Operand>,
+    extremes: Extremes,
     /// Set in a loop that may be staged by predicates: the first value that belongs to it.
     staged_from: Option<Value>,
     /// The results of guarded operations.
@@ -85,6 +88,7 @@ pub fn legalise<'a>(
         word: target.word,
         replaced: SecondaryMap::new(),
         known: FxHashMap::default(),
+        extremes: Extremes::default(),
         staged_from: None,
         partial: EntitySet::new(),
         promises: SecondaryMap::new(),
@@ -105,7 +109,7 @@ impl Legaliser<'_> {
         let staged = matches!(staging, Some((_, Staging::Predicates)))
             && ops.iter().any(|op| op.flags.contains(Flags::COUNTED));
         self.staged_from = staged.then(|| self.b.function.values.next_key());
-        self.known = FxHashMap::default();
+        (self.known, self.extremes) = (FxHashMap::default(), Extremes::new(&ops));
         (self.b.guard, self.b.line) = (None, ops[0].line);
         let arrived = match block == self.b.function.entry() {
             true => self.parameters()?,
@@ -243,6 +247,7 @@ impl Legaliser<'_> {
             Opcode::Zext if op.flags.contains(Flags::NNEG) && !self.is_split(op.ty) => {
                 self.extend_unsigned(op.from, args[0])?
             }
+            _ if let Some(result) = self.extreme(op, &args)? => result,
             opcode => match self.conditional_update(op, &args)? {
                 Some(result) => result,
                 None => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
@@ -267,7 +272,7 @@ impl Legaliser<'_> {
         if !is_update
             || op.guard.is_some()
             || !self.target.has_guards()
-            || !self.target.rooted_at(Opcode::Select).is_empty()
+            || self.target.selects(self.word)
         {
             return Ok(None);
         }

@@ -137,16 +137,20 @@ fn inner_cycles(
         own.access.alias_type = own.access.affine.map_or(0, |affine| affine.base + 1);
         own.access.least_stride = u16::MAX;
     });
-    let timing = body.timing(&parted);
     let shared = references.iter().filter(|own| nest.is_common(evolution, inner, &own.form));
     let shared: Vec<_> = shared.map(|own| own.position).collect();
     let is_chained = references.iter().any(|own| own.is_store && shared.contains(&own.position));
+    let shared = body.with_dependents(shared);
     let trips = match inner.trips.count.as_constant() {
         Some(_) => inner.trips.most as f32,
         None => expected_trips(function, inner.block, &inner.trips).min(SHORT),
     };
     let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32);
+    let near = body.timing(&parted);
     FACTORS.map(|factor| {
+        let mut body = body.clone();
+        let sums_far = factor > 1 && body.place_products(factor);
+        let timing = if sums_far { body.timing(&parted) } else { near };
         let resources =
             body.resources(|position| if shared.contains(&position) { 1 } else { factor });
         let depth = timing.depth * if is_chained { (2 + factor) as f32 / 3.0 } else { 1.0 };
@@ -154,7 +158,7 @@ fn inner_cycles(
         let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
             / factor as f32;
         // The largest factor leaves many odd trips, so it serves only to hide a recurrence.
-        let is_idle = factor < LARGEST_FACTOR || resources <= 1.25 * timing.recurrence;
+        let is_idle = factor < LARGEST_FACTOR || sums_far || resources <= 1.25 * timing.recurrence;
         if factor == 1 || (is_idle && factor * body.instructions() <= room) {
             cycles
         } else {

@@ -3,6 +3,8 @@
 //! A backward pass finds how many low bits of each value are demanded, and a forward pass how many
 //! are significant. Each removal changes what the other pass would find, so they take turns.
 
+mod sources;
+
 use crate::legalise::{Promise, Promises};
 use vliw_ir::Opcode::*;
 use vliw_ir::{BlockId, Flags, Function, Op, Operand, SecondaryMap, Type, Value};
@@ -57,7 +59,7 @@ pub fn remove_extensions(
     function: &mut Function,
     target: &Target,
     order: &[BlockId],
-    promises: &Promises,
+    promises: &mut Promises,
 ) -> Bits {
     let mut bits = Bits {
         word: target.word,
@@ -70,6 +72,10 @@ pub fn remove_extensions(
         kept_bits(op).is_some_and(|kept| u32::from(bits.demanded[op.result()]) <= kept)
     });
     bits.find_significant(function, order, promises);
+    if sources::extend_sources(function, target, &bits, promises) {
+        bits.find_demanded(function, order);
+        bits.find_significant(function, order, promises);
+    }
     remove(function, order, |op| {
         let (kept, width) = (kept_bits(op), || bits.width(op.args[0]));
         kept.is_some_and(|kept| {
@@ -129,6 +135,14 @@ impl Bits {
             }
             _ => Width::ANY,
         }
+    }
+
+    /// Whether the machine's multiply of narrow factors can make `product`.
+    pub fn is_short_product(&self, product: &Op) -> bool {
+        self.short_multiply.is_some_and(|(factors, result)| {
+            product.args.iter().all(|&arg| u32::from(self.width(arg).signed) <= factors)
+                && u32::from(self.demanded[product.result()]) <= result
+        })
     }
 
     fn find_demanded(&mut self, function: &Function, order: &[BlockId]) {
@@ -241,11 +255,9 @@ impl Bits {
             if width < self.word.bits() { (unsigned.min(width), 64) } else { (unsigned, signed) }
         };
         let ((ua, sa), (ub, sb)) = (operand(0), operand(1));
-        let is_short = |(operands, result): (u32, u32)| {
-            sa.max(sb) <= operands && u32::from(self.demanded[op.result()]) <= result
-        };
+
         // Relying on the upper bits of such a product would rule out its best instruction.
-        if op.opcode == Mul && self.short_multiply.is_some_and(is_short) {
+        if op.opcode == Mul && width == self.word.bits() && self.is_short_product(op) {
             return Width::ANY;
         }
         let count = op.args.get(1).and_then(|arg| arg.bits()).map(|bits| bits.min(64) as u32);
