@@ -7,8 +7,8 @@ use vliw_ir::{
     BlockId, EntitySet, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value,
 };
 
-/// The weights of an edge that leads to a trap, leaves a loop or enters one, against 1.
-const DOOMED: f32 = 0.001;
+/// The weights of an edge that leads to a trap, leaves a loop (for each of two) or enters one, against 1.
+const DOOMED: f32 = 0.0005;
 const LEAVING: f32 = 1.0 / 24.0;
 const ENTERING: f32 = 2.0;
 /// The chance that two values are equal, or that one is negative.
@@ -30,7 +30,10 @@ pub fn estimate_missing(function: &mut Function, loops: &LoopTree) {
     for &block in loops.order() {
         let weight = |target: BlockId| match loops.loop_of(block) {
             _ if doomed.contains(target) => DOOMED,
-            Some(id) if !loops.contains(id, target) => LEAVING,
+            Some(id) if !loops.contains(id, target) => {
+                let left = loops.enclosing(block).take(2).filter(|&id| !loops.contains(id, target));
+                LEAVING.powi(left.count() as i32)
+            }
             _ if entrances.contains(target) => ENTERING,
             _ => 1.0,
         };

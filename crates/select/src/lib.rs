@@ -3,6 +3,7 @@
 //! [`select`] leaves the code that `docs/machine-code.md` describes. Transfers of control stay
 //! generic until [`lower_control`], since the pipeliner still adds and moves blocks.
 
+mod balance;
 mod bits;
 mod branches;
 mod chains;
@@ -12,6 +13,7 @@ mod cover;
 mod leave_ssa;
 mod legalise;
 mod limits;
+mod recurrences;
 mod tidy;
 
 pub use control::lower_control;
@@ -55,8 +57,9 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
     let mut promises = legalise::legalise(function, target, &order, options)?;
     counted::use_loop_counter(function, target);
-    let bits = bits::remove_extensions(function, target, &order, &mut promises);
-    cover::cover(function, target, &order, &bits, options.large_frame)?;
+    let mut bits = bits::remove_extensions(function, target, &order, &mut promises);
+    let lengths = balance::balance(function, target, &mut bits);
+    cover::cover(function, target, &order, &bits, &lengths, options.large_frame)?;
     tidy::tidy(function, target, options.budgets);
     leave_ssa::leave_ssa(function, target, &stubs)?;
     pass_faults_on(function, target);

@@ -29,6 +29,8 @@ const SEARCH_TRIPS: f32 = 5.0;
 /// A loop with fewer trips may gain as much from motion across its back edge, which costs no set-up.
 const FEW_TRIPS: f32 = 8.0;
 
+const ISOLATION: f32 = 1.5;
+
 pub enum Registers {
     Rotating(Rotation),
     Expanded(Expansion),
@@ -211,6 +213,8 @@ impl Planner<'_> {
     fn cycles(&self, Pipelined { ii, stages, form, .. }: Pipelined) -> f32 {
         // An explicit prologue and epilogue are packed like any other code.
         let packed = (stages * ii).min(self.first + ii / 2) as f32;
+        // Nothing moves into or out of them, and they end in a cycle of their own.
+        let packed = packed + if self.options.percolates { ISOLATION } else { 0.0 };
         let one_trip = match form {
             Form::Rotating => (stages * ii) as f32 + 2.0,
             Form::Explicit { copies: 1 } => packed + 1.0,

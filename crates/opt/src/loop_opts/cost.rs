@@ -3,7 +3,7 @@
 //! They guide choices only; no result depends on them.
 
 use super::references::Reference;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use vliw_ir::{Block, BlockId, Function, Op, Opcode, Operand, Type, Value};
 use vliw_loops::{Definition, Definitions, Evolution, View};
@@ -182,7 +182,7 @@ impl<'a> Body<'a> {
         let carried = products.iter().filter(|own| is_carried(self, own.0)).count() as u32;
         let stays = copies * carried >= latency + u32::from(products.iter().all(|own| !own.1));
         self.moves.clear();
-        let mut in_far = Vec::new();
+        let mut roots = FxHashSet::default();
         for &(at, is_distant) in &products {
             let is_kept = stays && is_carried(self, at);
             if !is_distant && !is_kept {
@@ -191,14 +191,13 @@ impl<'a> Body<'a> {
             let own = Estimate { instructions: 1, class: Some(far.class), ..self.estimates[at] };
             self.estimates[at] = own;
             self.moves.extend(self.inputs[at].iter().map(|input| (input.0, there)));
+            // The products of one sum are added up there, and come back together.
             let sum = sum_of(self, at);
-            let joins =
-                sum.filter(|sum| self.inputs[*sum].iter().any(|own| in_far.contains(&own.0)));
-            match sum.filter(|_| is_kept).or(joins) {
+            let root = std::iter::successors(Some(at), |&own| sum_of(self, own)).last();
+            match sum.filter(|_| is_kept || !roots.insert(root)) {
                 Some(sum) => self.estimates[sum] = Estimate { latency, ..FREE },
                 None => self.moves.push((at, back)),
             }
-            in_far.extend([at].into_iter().chain(joins));
         }
         self.moves.sort_unstable();
         self.moves.dedup();

@@ -18,8 +18,8 @@ use vliw_loops::LoopTree;
 use vliw_target::{Role, Target};
 
 const MOST_ROUNDS: usize = 8;
-/// Rounds without a gain after which a block is given up.
-const PATIENCE: usize = 2;
+/// Rounds without a gain after which a block is given up. Each takes in less urgent operations.
+const PATIENCE: usize = 3;
 const MOST_ENTRIES: usize = 24;
 /// The longest block that gives or takes operations.
 const LONGEST: usize = 160;
@@ -133,7 +133,7 @@ impl Search<'_, '_> {
         let mut idle = 0;
         for round in 1..=MOST_ROUNDS {
             let before = least.is_none().then(|| self.snapshot());
-            if idle == PATIENCE || !self.lift_urgent(&own) {
+            if idle >= PATIENCE || !self.lift_urgent(&own, &mut idle) {
                 break;
             }
             // Most blocks have nothing to give, so their predecessors are tried only now.
@@ -246,15 +246,22 @@ impl Search<'_, '_> {
         deadlines
     }
 
-    /// Lifts the operations that must go for the block to start later. Returns whether any did.
-    fn lift_urgent(&mut self, own: &Trial) -> bool {
+    /// Lifts the operations that must go for the block to start later; if none can, the next most
+    /// urgent, which counts as an `idle` round. Returns whether any moved.
+    fn lift_urgent(&mut self, own: &Trial, idle: &mut usize) -> bool {
         let deadlines = self.deadlines(own);
         let earliest = deadlines.iter().copied().min().unwrap_or(0).max(0);
-        let (mut index, mut any) = (0, false);
-        for deadline in deadlines {
-            let left = (deadline <= earliest).then(|| self.lift.lift(index)).flatten();
-            (index, any) = (index + left.unwrap_or(1), any || left.is_some());
+        while *idle < PATIENCE {
+            let (limit, mut index, mut any) = (earliest + idle.saturating_sub(1) as i64, 0, false);
+            for &deadline in &deadlines {
+                let left = (deadline <= limit).then(|| self.lift.lift(index)).flatten();
+                (index, any) = (index + left.unwrap_or(1), any || left.is_some());
+            }
+            if any {
+                return true;
+            }
+            *idle = (*idle + 1).max(2);
         }
-        any
+        false
     }
 }

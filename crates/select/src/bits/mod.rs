@@ -137,6 +137,11 @@ impl Bits {
         }
     }
 
+    /// Takes in a new value, of which nothing is known.
+    pub fn forget(&mut self, value: Value) {
+        (self.significant[value], self.demanded[value]) = (Width::ANY, 64);
+    }
+
     /// Whether the machine's multiply of narrow factors can make `product`.
     pub fn is_short_product(&self, product: &Op) -> bool {
         self.short_multiply.is_some_and(|(factors, result)| {

@@ -6,8 +6,8 @@ use super::pattern::Matcher;
 use rustc_hash::FxHashSet;
 use vliw_ir::{Function, Op, Opcode, Operand, SecondaryMap, Value};
 
-/// The parameters of the matcher's block that belong in the multiplier's file.
-pub fn far_params(function: &Function, matcher: &Matcher<'_>) -> Vec<Value> {
+/// The parameters and sums of the matcher's block that belong in the multiplier's file.
+pub fn far_values(function: &Function, matcher: &Matcher<'_>) -> Vec<Value> {
     let (target, params) = (matcher.target, &function.blocks[matcher.block].params);
     let mut edges = matcher.ops.iter().flat_map(|op| &op.edges);
     let back = edges.find(|edge| edge.block == matcher.block);
@@ -38,7 +38,16 @@ pub fn far_params(function: &Function, matcher: &Matcher<'_>) -> Vec<Value> {
     }
     let is_factor =
         |param: &&Value| far.contains(param) && function.values[**param].ty == target.word;
-    params.iter().filter(is_factor).copied().chain(sums.iter().map(|sum| sum.0)).collect()
+    let steps = products().filter_map(|product| {
+        matcher.ops[matcher.origins[product.result()].last_use as usize].results.first()
+    });
+    params
+        .iter()
+        .filter(is_factor)
+        .chain(steps)
+        .chain(sums.iter().map(|sum| &sum.0))
+        .copied()
+        .collect()
 }
 
 /// The products that are added to `param` to make `next`, if nothing else happens on the way.

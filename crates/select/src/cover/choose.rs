@@ -30,8 +30,13 @@ impl Cover<'_> {
     /// A scarce unit costs little until the block has more work for it than for the rest.
     pub(super) fn price(&self, class: ClassId) -> f32 {
         let share = 1.0 / self.target.throughput(class);
-        let is_overloaded = self.load.get(&class).is_some_and(|&load| load + share > self.length);
         let scarcity = (share * self.width - 1.0).max(0.0);
+        let units = |class: ClassId| self.target.issue.classes[class].units;
+        let rivals = self.load.iter().filter(|&&(rival, _)| units(rival) & !units(class) == 0);
+        let load =
+            || rivals.map(|&(_, count)| count).sum::<f32>() / units(class).count_ones() as f32;
+        let own = || self.load.iter().find(|own| own.0 == class).map_or(0.0, |own| own.1 * share);
+        let is_overloaded = scarcity > 0.0 && load().max(own()) + share > self.length;
         1.0 + scarcity * if is_overloaded { 0.6 } else { 0.05 }
     }
 
@@ -112,6 +117,10 @@ impl Cover<'_> {
     /// Covers a computation, load or store.
     pub(super) fn compute(&mut self, matcher: &Matcher<'_>, op: &Op) -> Result<()> {
         let mut choices = self.choices(matcher, &matcher.node(op));
+        let wanted = op.results.first().and_then(|&result| self.function.values[result].file);
+        if choices.iter().any(|choice| wanted.is_some() && self.result_file(choice) == wanted) {
+            choices.retain(|choice| self.result_file(choice) == wanted);
+        }
         let Some(best) = choices.first().cloned() else {
             // A step of an expansion may exist only inside the patterns of its users.
             if op.ty == Type::F80 {
@@ -133,7 +142,10 @@ impl Cover<'_> {
                 || (!op.is_volatile() && moved(choice).is_none_or(|moved| choice.score < moved))
         });
         let class = self.target.instrs[best.instr].class;
-        *self.load.entry(class).or_default() += 1.0 / self.target.throughput(class);
+        match self.load.iter_mut().find(|own| own.0 == class) {
+            Some(own) => own.1 += 1.0,
+            None => self.load.push((class, 1.0)),
+        }
         let guard = op.guard.map(|guard| self.guard(guard));
         for choice in choices {
             let results = self.emit(&choice, guard, |new| {

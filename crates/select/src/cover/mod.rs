@@ -15,9 +15,9 @@ mod selects;
 pub use pattern::relations;
 
 use crate::bits::Bits;
+use crate::recurrences::recurrences;
 use crate::{Result, unsupported};
 use pattern::Matcher;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use vliw_ir::{
     BlockId, FileId, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value,
@@ -76,8 +76,8 @@ struct Cover<'a> {
     is_pipelined: bool,
     line: u32,
     ops: Vec<Op>,
-    /// The cycles' worth of each class that the block uses so far, and that it can afford.
-    load: FxHashMap<ClassId, f32>,
+    /// How many operations of each class the block has so far, and the cycles that it can afford.
+    load: Vec<(ClassId, f32)>,
     length: f32,
     /// Simple operations in a cycle.
     width: f32,
@@ -88,6 +88,7 @@ pub fn cover(
     target: &Target,
     order: &[BlockId],
     bits: &Bits,
+    lengths: &SecondaryMap<BlockId, f32>,
     large_frame: bool,
 ) -> Result<()> {
     let origins = find_origins(function, order);
@@ -105,7 +106,7 @@ pub fn cover(
         is_pipelined: false,
         line: 0,
         ops: Vec::new(),
-        load: FxHashMap::default(),
+        load: Vec::new(),
         length: 0.0,
         width: target.issue_width() as f32,
     };
@@ -117,12 +118,12 @@ pub fn cover(
         }
         let ops = &cover.function.blocks[block].ops;
         let matcher = Matcher { target, bits, origins: &origins, block, ops };
-        for param in carried::far_params(cover.function, &matcher) {
+        for value in carried::far_values(cover.function, &matcher) {
             let far = target.far_multiply_add().map(|id| &target.instrs[id].results[0]);
-            cover.function.values[param].file = far.and_then(|result| result.file);
+            cover.function.values[value].file = far.and_then(|result| result.file);
         }
     }
-    order.iter().try_for_each(|&block| cover.block(block))?;
+    order.iter().try_for_each(|&block| cover.block(block, lengths[block]))?;
     cover.add_prologue_and_epilogues()
 }
 
@@ -148,7 +149,8 @@ fn find_origins(function: &Function, order: &[BlockId]) -> SecondaryMap<Value, O
 }
 
 impl Cover<'_> {
-    fn block(&mut self, block: BlockId) -> Result<()> {
+    /// The block is known to take at least `length` cycles.
+    fn block(&mut self, block: BlockId, length: f32) -> Result<()> {
         self.is_loop = self.function.blocks[block].successors().any(|next| next == block);
         let generic = std::mem::take(&mut self.function.blocks[block].ops);
         let matcher = Matcher {
@@ -162,9 +164,11 @@ impl Cover<'_> {
         self.is_pipelined = self.is_loop
             && generic.len() <= OVERLAPPED
             && generic.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
-        self.length = generic.len() as f32 / (self.width * 1.3);
+        self.length = length.max(generic.len() as f32 / (self.width * 1.3));
         self.load.clear();
-        self.note_carried(&matcher);
+        if self.is_loop {
+            self.note_carried(&matcher);
+        }
         for (index, op) in (0..).zip(&generic) {
             self.line = op.line;
             self.op(&matcher, op, index)?;
@@ -175,6 +179,7 @@ impl Cover<'_> {
 
     /// A recurrence sets a loop's speed, so its values count as late. An induction variable's do not.
     fn note_carried(&mut self, matcher: &Matcher<'_>) {
+        let cycles = recurrences(self.block, &self.function.blocks[self.block].params, matcher.ops);
         let back_edges =
             matcher.ops.iter().flat_map(|op| &op.edges).filter(|edge| edge.block == self.block);
         for edge in back_edges {
@@ -191,7 +196,7 @@ impl Cover<'_> {
                 self.made[param] = Made {
                     block: Some(self.block),
                     index: u32::MAX,
-                    ready: if is_induction { 0 } else { CARRIED },
+                    ready: if is_induction || !cycles.contains_key(&param) { 0 } else { CARRIED },
                     guard: None,
                 };
             }
@@ -217,12 +222,12 @@ impl Cover<'_> {
         }
     }
 
-    /// A copy to or from a machine register.
+    /// A copy to or from a machine register, or of a constant that must be in a register.
     fn fixed_copy(&mut self, op: &Op) -> Result<()> {
         let mut result = op.result();
         if self.function.values[result].reg.is_none() {
             let file = op.args[0].value().and_then(|source| self.function.values[source].file);
-            result = self.function.new_value_in(op.ty, file.expect("the source is a register"));
+            result = self.function.new_value_in(op.ty, file.unwrap_or(self.target.general()));
             self.held[op.result()].push(Held { value: result, cost: 0.0 });
         }
         self.copy(result, op.ty, op.args[0], None, None)

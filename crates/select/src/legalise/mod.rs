@@ -16,6 +16,7 @@ mod widen;
 
 pub use exits::unguard;
 pub use expand::RUNTIME_ROUTINES;
+pub use multiply::free_shift;
 
 use crate::{Options, Result, unsupported};
 use extremes::Extremes;

@@ -76,7 +76,7 @@ impl Search {
 }
 
 /// The largest `n` of a one-cycle `add(shl(a, n), b)`.
-fn free_shift(target: &Target) -> u32 {
+pub fn free_shift(target: &Target) -> u32 {
     let largest = target.rooted_at(Opcode::Add).iter().filter_map(|&id| {
         let instr = &target.instrs[id];
         let Expr::Op { args, .. } = instr.pattern()? else { return None };
