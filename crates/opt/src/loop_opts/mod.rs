@@ -140,8 +140,8 @@ fn improve_loops(function: &mut Function, context: &Context) -> Vec<(BlockId, u6
     };
     let (mut evolution, mut bounds) = (Evolution::new(function), Vec::new());
     let mut left_over = Vec::new();
-    for _ in 0..2 {
-        evolution = jam::jam_nests(function, evolution, context, &mut left_over)
+    for most in [1, 2, 4].map(|part| jam::LARGEST_FACTOR / part) {
+        evolution = jam::jam_nests(function, evolution, context, most, &mut left_over)
             .unwrap_or_else(|| repair(function));
         if left_over.is_empty() {
             break;

@@ -30,6 +30,7 @@ impl Numbering<'_> {
             Zext | Sext | Trunc => self.conversion(expr),
             opcode if opcode.is_compare() => self.compare(expr),
             opcode if opcode.is_division() => return self.divide(expr).map(Rewrite::Result),
+            Add | FAdd | FSub if b.bits().is_none() => self.negated_term(expr),
             _ if expr.ty.is_int() => self.with_constant(expr, b.bits()?),
             _ => None,
         };
@@ -82,6 +83,31 @@ impl Numbering<'_> {
             Add | Mul | And | Or | Xor | Shl | LShr | AShr => return self.reassociate(expr, bits),
             _ => return None,
         })
+    }
+
+    /// `a + x * -y` as `a - x * y`, and the reverse. Rounding is symmetric, so floats keep their bits.
+    fn negated_term(&mut self, expr: Expr) -> Option<Expr> {
+        let (opposite, sides) = match expr.opcode {
+            Add if !expr.flags.contains(Flags::POINTER) => (Sub, 0..2),
+            FAdd => (FSub, 0..2),
+            FSub => (FAdd, 1..2),
+            _ => return None,
+        };
+        let (side, product) = sides.rev().find_map(|side| Some((side, self.positive(expr.args[side])?)))?;
+        let product = self.build(product);
+        Some(expr.with(opposite, &[expr.args[1 - side], product]))
+    }
+
+    /// The product that `operand` is the negation of, if one of its factors is plainly negative.
+    fn positive(&self, operand: Operand) -> Option<Expr> {
+        let product = self.definition(operand).filter(|own| own.guard.is_none())?;
+        let [a, b, _] = product.args;
+        let factors = match product.opcode {
+            Mul => [a, Operand::int(product.ty, b.signed()?.checked_neg().filter(|&own| own > 0)?)],
+            FMul => [[a, b], [b, a]].into_iter().find_map(|[a, b]| Some([a, self.made_by(FNeg, b)?.args[0]]))?,
+            _ => return None,
+        };
+        Some(product.with(product.opcode, &factors))
     }
 
     /// `(x OP first) OP second` as one operation.

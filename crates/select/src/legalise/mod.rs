@@ -11,6 +11,7 @@ mod expand;
 mod extremes;
 mod halves;
 mod memory;
+mod multiples;
 mod multiply;
 mod widen;
 
@@ -21,6 +22,7 @@ pub use multiply::free_shift;
 use crate::{Options, Result, unsupported};
 use extremes::Extremes;
 use halves::Halves;
+use multiples::Multiples;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use vliw_ir::{
@@ -63,6 +65,7 @@ struct Legaliser<'a> {
     /// The computations of the present block.
     known: FxHashMap<(Kind, Args, Option<Guard>), Operand>,
     extremes: Extremes,
+    multiples: Multiples,
     /// Set in a loop that may be staged by predicates: the first value that belongs to it.
     staged_from: Option<Value>,
     /// The results of guarded operations.
@@ -90,6 +93,7 @@ pub fn legalise<'a>(
         replaced: SecondaryMap::new(),
         known: FxHashMap::default(),
         extremes: Extremes::default(),
+ multiples: Multiples::default(),
         staged_from: None,
         partial: EntitySet::new(),
         promises: SecondaryMap::new(),
@@ -111,7 +115,8 @@ impl Legaliser<'_> {
             && ops.iter().any(|op| op.flags.contains(Flags::COUNTED));
         self.staged_from = staged.then(|| self.b.function.values.next_key());
         (self.known, self.extremes) = (FxHashMap::default(), Extremes::new(&ops));
-        (self.b.guard, self.b.line) = (None, ops[0].line);
+        self.multiples = Multiples::new(&ops);
+(self.b.guard, self.b.line) = (None, ops[0].line);
         let arrived = match block == self.b.function.entry() {
             true => self.parameters()?,
             false => {
@@ -249,10 +254,9 @@ impl Legaliser<'_> {
                 self.extend_unsigned(op.from, args[0])?
             }
             _ if let Some(result) = self.extreme(op, &args)? => result,
-            opcode => match self.conditional_update(op, &args)? {
-                Some(result) => result,
-                None => self.emit(Kind { opcode, ty: op.ty, from: op.from }, &args)?,
-            },
+            _ if let Some(result) = self.multiple(op, &args)? => result,
+            _ if let Some(result) = self.conditional_update(op, &args)? => result,
+            _ => self.arithmetic(op, &args)?,
         };
         self.replaced[op.result()] = Some(result);
         if let Some(&second) = op.results.get(1) {
@@ -262,6 +266,16 @@ impl Legaliser<'_> {
             self.promises[value] = self.promise(op, &args, value);
         }
         Ok(())
+    }
+
+    /// A sum that cannot wrap is made in a whole word, which keeps an extended operand extended.
+    fn arithmetic(&mut self, op: &Op, args: &[Operand]) -> Result<Operand> {
+        let is_sum = matches!(op.opcode, Opcode::Add | Opcode::Sub) && op.flags.contains(Flags::NSW);
+        if is_sum && (2..self.word.bits()).contains(&op.ty.bits()) {
+            let [a, b] = [args[0], args[1]].map(|arg| self.any_extend(op.ty, arg));
+            return self.binary(op.opcode, self.word, a, b);
+        }
+        self.emit(Kind { opcode: op.opcode, ty: op.ty, from: op.from }, args)
     }
 
     /// `a + (p ? x : 0)` as `p ? a + x : a`, which is one guarded instruction.
@@ -293,7 +307,7 @@ impl Legaliser<'_> {
         });
         let Some((old, condition, step, zero)) = found else { return Ok(None) };
         let first_new = self.b.function.values.next_key();
-        let new = self.binary(op.opcode, op.ty, old, step)?;
+        let new = self.arithmetic(op, &[old, step])?;
         if let Some(value) = new.value().filter(|&value| value >= first_new) {
             self.promises[value] = self.promise(op, args, value);
         }

@@ -18,29 +18,31 @@ use nest::{Carried, Inner, Nest};
 use vliw_ir::{BlockId, Builder, Flags, Function, Op, Opcode, Operand, Value};
 use vliw_loops::{Evolution, LoopId, Trips};
 
-const LARGEST_FACTOR: u32 = 8;
+pub const LARGEST_FACTOR: u32 = 8;
 const FACTORS: [u32; 4] = [1, 2, 4, LARGEST_FACTOR];
 /// An inner loop of unknown length is taken to be short, which is when jamming matters most.
 const SHORT: f32 = 12.0;
 /// The most instructions of a jammed inner loop.
 const MOST_INSTRUCTIONS: u32 = 100;
+const LIGHT: u32 = 6;
 /// A larger factor must bring the cycles of an outer trip below this share.
 const WORTHWHILE: f32 = 0.9;
+const CLEARLY_WORTHWHILE: f32 = 0.85;
 
 /// Returns the analysis if nothing changed; otherwise SSA form must be repaired. Each loop that is
-/// left with the odd trips is added to `left_over`, with its factor. A second call jams in pairs
-/// the loops that are left with many.
+/// left with the odd trips is added to `left_over`, with its factor. With a smaller `most`, only the
+/// loops that the largest factor left with many are jammed again.
 pub fn jam_nests(
     function: &mut Function,
     evolution: Evolution,
     context: &Context,
+    most: u32,
     left_over: &mut Vec<(BlockId, u32)>,
 ) -> Option<Evolution> {
     let loops = evolution.loops.loops().filter(|&id| nest::has_shape(&evolution, id));
     let mut loops: Vec<_> = loops.filter(|&id| is_warm(function, &evolution, id)).collect();
-    let is_again = !left_over.is_empty();
     let is_left_over = |id| left_over.contains(&(evolution.loops.header(id), LARGEST_FACTOR));
-    loops.retain(|&id| !is_again || is_left_over(id));
+    loops.retain(|&id| most == LARGEST_FACTOR || is_left_over(id));
     if loops.is_empty() {
         return Some(evolution);
     }
@@ -53,7 +55,7 @@ pub fn jam_nests(
             && let Some(nest) = Nest::new(function, evolution, id, &outside)
             && let Some(mut proof) = Proof::new(function, evolution, &nest, &trips, &ledger)
             && let Some(factor) = best_factor(function, evolution, context, (&nest, &trips), &proof)
-            && let factor = if is_again { 2 } else { factor }
+            && let factor = factor.min(most)
             && proof.mark_rows(factor).is_some()
         {
             let expected = expected_trips(function, evolution.loops.latches(id)[0], &trips);
@@ -113,9 +115,11 @@ fn best_factor(
     let choices = FACTORS
         .into_iter()
         .zip(cycles)
-        .filter(|&(factor, _)| is_long(factor) && (factor < LARGEST_FACTOR || !proof.has_rows()));
+        .filter(|&(factor, _)| is_long(factor) && (factor < LARGEST_FACTOR || proof.can_mark_rows(factor)));
+    // The largest factor leaves many odd trips, so it must gain more.
+    let share = |factor: u32| if factor < LARGEST_FACTOR { WORTHWHILE } else { CLEARLY_WORTHWHILE };
     let best =
-        choices.reduce(|best, other| if other.1 < WORTHWHILE * best.1 { other } else { best });
+        choices.reduce(|best, other| if other.1 < share(other.0) * best.1 { other } else { best });
     best.map(|(factor, _)| factor).filter(|&factor| factor > 1)
 }
 
@@ -146,6 +150,7 @@ fn inner_cycles(
         None => expected_trips(function, inner.block, &inner.trips).min(SHORT),
     };
     let room = MOST_INSTRUCTIONS.min(context.general_registers() as u32);
+    let is_light = !shared.is_empty() && body.instructions() <= LIGHT;
     let near = body.timing(&parted);
     FACTORS.map(|factor| {
         let mut body = body.clone();
@@ -157,8 +162,8 @@ fn inner_cycles(
         let floor = if context.options.pipeline { timing.recurrence } else { depth };
         let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
             / factor as f32;
-        // The largest factor leaves many odd trips, so it serves only to hide a recurrence.
-        let is_idle = factor < LARGEST_FACTOR || sums_far || resources <= 1.25 * timing.recurrence;
+        // The largest factor serves to hide a recurrence, or where the copies share their loads.
+        let is_idle = factor < LARGEST_FACTOR || sums_far || resources <= 1.25 * timing.recurrence || is_light;
         if factor == 1 || (is_idle && factor * body.instructions() <= room) {
             cycles
         } else {
