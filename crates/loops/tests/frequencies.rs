@@ -38,5 +38,5 @@ fn traps_are_avoided_loops_go_on_and_values_differ() {
             return
         fail:
             trap";
-    assert_eq!(frequencies(body), [1.0, 24.98, 8.74, 24.98, 1.0, 0.0]);
+    assert_eq!(frequencies(body), [1.0, 24.99, 8.75, 24.99, 1.0, 0.0]);
 }

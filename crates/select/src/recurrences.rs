@@ -4,6 +4,15 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use vliw_ir::{BlockId, Op, Value};
 
+const LARGEST_OVERLAPPED: usize = 250;
+
+/// Whether `ops` are a counted loop that is likely to be pipelined, so that of all its paths only
+/// the recurrences matter.
+pub fn will_overlap(ops: &[Op]) -> bool {
+    ops.len() <= LARGEST_OVERLAPPED
+        && ops.iter().any(|op| op.instr().is_some() && !op.edges.is_empty())
+}
+
 /// For each value on a recurrence, the number of that recurrence.
 pub fn recurrences(block: BlockId, params: &[Value], ops: &[Op]) -> FxHashMap<Value, usize> {
     let mut graph = DiGraph::<Value, ()>::new();

@@ -105,7 +105,9 @@ impl Target {
             instructions: 1,
         };
         let away = instr.results.first().and_then(|result| result.file).filter(|&file| {
-            instr.results[0].ty == ty && self.home(ty).is_some_and(|home| home != file)
+            let own = instr.results[0].ty;
+            (own == ty || (own == self.word && ty.is_int() && ty != Type::I1))
+                && self.home(ty).is_some_and(|home| home != file)
         });
         if let Some(file) = away {
             let moves =

@@ -232,7 +232,7 @@ impl Planner<'_> {
         Declined::NoGain {
             trips: self.trips.round() as u32,
             plain: self.unpipelined().round() as u32,
-            pipelined: pipelined.round() as u32,
+            pipelined: pipelined.max(self.unpipelined()).round() as u32,
         }
     }
 

@@ -93,7 +93,8 @@ impl Numbering<'_> {
             FSub => (FAdd, 1..2),
             _ => return None,
         };
-        let (side, product) = sides.rev().find_map(|side| Some((side, self.positive(expr.args[side])?)))?;
+        let (side, product) =
+            sides.rev().find_map(|side| Some((side, self.positive(expr.args[side])?)))?;
         let product = self.build(product);
         Some(expr.with(opposite, &[expr.args[1 - side], product]))
     }
@@ -104,7 +105,9 @@ impl Numbering<'_> {
         let [a, b, _] = product.args;
         let factors = match product.opcode {
             Mul => [a, Operand::int(product.ty, b.signed()?.checked_neg().filter(|&own| own > 0)?)],
-            FMul => [[a, b], [b, a]].into_iter().find_map(|[a, b]| Some([a, self.made_by(FNeg, b)?.args[0]]))?,
+            FMul => [[a, b], [b, a]]
+                .into_iter()
+                .find_map(|[a, b]| Some([a, self.made_by(FNeg, b)?.args[0]]))?,
             _ => return None,
         };
         Some(product.with(product.opcode, &factors))

@@ -106,8 +106,10 @@ impl<'a> Hoister<'a> {
         for (level, id) in self.loops.enclosing(block).take(MOST_LEVELS).enumerate() {
             let varies =
                 |value| self.loops.contains(id, self.homes[value]) || self.guarded.contains(value);
-            let may_run = op.opcode.is_pure() || op.access.is_some_and(|access| access.safe)
-                || self.preheaders[id].and_then(|own| self.is_within_reach(op, own.0)) == Some(true);
+            let may_run = op.opcode.is_pure()
+                || op.access.is_some_and(|access| access.safe)
+                || self.preheaders[id].and_then(|own| self.is_within_reach(op, own.0))
+                    == Some(true);
             let overwritten =
                 |read| self.writes[id].iter().any(|write| write.may_touch(&read, None));
             if op.uses().any(varies)

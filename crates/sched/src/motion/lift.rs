@@ -4,7 +4,7 @@
 //! contents. Otherwise it writes a new value, which later readers name directly where they can.
 
 use super::timing::Timing;
-use super::{can_cross, is_movable, results};
+use super::{can_cross, is_movable, lacks, results};
 use crate::speculate::run_early;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -116,7 +116,9 @@ impl Lift<'_, '_> {
             let before = &self.ops(entry.from)[..self.exit_of(entry.from).op];
             let mut timing = Timing::default();
             before.iter().for_each(|earlier| timing.step(target, earlier));
-            !timing.reads_partial(op) && (entry.from != self.block || index < before.len())
+            !timing.reads_partial(op)
+                && lacks(function, entry.from, op)
+                && (entry.from != self.block || index < before.len())
         };
         let can_pass = |earlier: &Op| {
             target.role(earlier).is_none_or(|role| {

@@ -102,7 +102,14 @@ fn can_cross(function: &Function, target: &Target, op: &Op, crossed: &Op) -> boo
     let accesses = crossed.access.zip(op.access).filter(|_| vliw_deps::stores(target, crossed));
     // Addresses are related only within one block, so only their objects count here.
     op.uses().all(|value| !crossed.results.contains(&value) || target.is_constant(function, value))
+        && crossed.id != op.id
         && accesses.is_none_or(|(store, load)| store.is_disjoint(&load))
+}
+
+/// Whether `block` has no copy of `op` yet. Two in one block could change places, and the checker
+/// takes the later for the one that counts.
+fn lacks(function: &Function, block: BlockId, op: &Op) -> bool {
+    function.blocks[block].ops.iter().all(|other| other.id != op.id || std::ptr::eq(other, op))
 }
 
 /// The results of `op` that something may read.

@@ -1,7 +1,7 @@
 //! Upward motion.
 
 use super::timing::{Timing, latency};
-use super::{Motion, can_cross, is_movable, is_open, results};
+use super::{Motion, can_cross, is_movable, is_open, lacks, results};
 use crate::speculate::run_early;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -180,7 +180,10 @@ impl Motion<'_> {
                     .iter()
                     .chain(between)
                     .all(|crossed| can_cross(self.function, self.target, op, crossed))
-                    && !landings.iter().any(|landing| landing.timing.reads_partial(op))
+                    && !landings.iter().any(|landing| {
+                        landing.timing.reads_partial(op)
+                            || !lacks(self.function, landing.at.block, op)
+                    })
             };
             let parted = (is_wanted && is_legal())
                 .then(|| self.part(block, index, landings, &mut is_tainted))

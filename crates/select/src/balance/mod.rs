@@ -7,7 +7,7 @@ mod forms;
 mod rough;
 
 use crate::bits::Bits;
-use crate::recurrences::recurrences;
+use crate::recurrences::{recurrences, will_overlap};
 use forms::{Form, Shift, Shifters};
 use rough::{Rough, Step, Unit};
 use rustc_hash::FxHashMap;
@@ -17,8 +17,6 @@ use vliw_target::Target;
 const HOT: f32 = 2.0;
 /// The most that a block's operations times its shifts may come to, which bounds the work.
 const MOST_WORK: usize = 250_000;
-/// A counted loop up to this size is taken to overlap its trips, so that only recurrences count.
-const OVERLAPPED: usize = 250;
 const SWEEPS: usize = 2;
 
 /// Returns, for each balanced block, the cycles for which its shifts now need the narrow units.
@@ -68,9 +66,8 @@ fn model(
     shifters: &Shifters,
 ) -> Rough {
     let (body, ops) = (&function.blocks[block], &function.blocks[block].ops);
-    let is_counted = ops.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
-    let cycles =
-        (is_counted && ops.len() <= OVERLAPPED).then(|| recurrences(block, &body.params, ops));
+
+    let cycles = will_overlap(ops).then(|| recurrences(block, &body.params, ops));
     let cycle_of = |value: Option<&Value>| match &cycles {
         Some(cycles) => cycles.get(value?).copied(),
         None => Some(0),

@@ -15,7 +15,7 @@ mod selects;
 pub use pattern::relations;
 
 use crate::bits::Bits;
-use crate::recurrences::recurrences;
+use crate::recurrences::{recurrences, will_overlap};
 use crate::{Result, unsupported};
 use pattern::Matcher;
 use smallvec::SmallVec;
@@ -26,9 +26,6 @@ use vliw_target::{ClassId, Role, Target};
 
 /// When a value that is carried round a loop is taken to arrive: after everything else.
 const CARRIED: u32 = 100;
-
-/// A counted loop up to this size is taken to overlap its iterations.
-const OVERLAPPED: usize = 96;
 
 /// Where a generic value is defined and used.
 #[derive(Clone, Copy, Default)]
@@ -161,9 +158,7 @@ impl Cover<'_> {
             ops: &generic,
         };
         self.block = block;
-        self.is_pipelined = self.is_loop
-            && generic.len() <= OVERLAPPED
-            && generic.iter().any(|op| op.instr().is_some() && !op.edges.is_empty());
+        self.is_pipelined = will_overlap(&generic);
         self.length = length.max(generic.len() as f32 / (self.width * 1.3));
         self.load.clear();
         if self.is_loop {

@@ -93,7 +93,7 @@ pub fn legalise<'a>(
         replaced: SecondaryMap::new(),
         known: FxHashMap::default(),
         extremes: Extremes::default(),
- multiples: Multiples::default(),
+        multiples: Multiples::default(),
         staged_from: None,
         partial: EntitySet::new(),
         promises: SecondaryMap::new(),
@@ -116,7 +116,7 @@ impl Legaliser<'_> {
         self.staged_from = staged.then(|| self.b.function.values.next_key());
         (self.known, self.extremes) = (FxHashMap::default(), Extremes::new(&ops));
         self.multiples = Multiples::new(&ops);
-(self.b.guard, self.b.line) = (None, ops[0].line);
+        (self.b.guard, self.b.line) = (None, ops[0].line);
         let arrived = match block == self.b.function.entry() {
             true => self.parameters()?,
             false => {
@@ -270,7 +270,8 @@ impl Legaliser<'_> {
 
     /// A sum that cannot wrap is made in a whole word, which keeps an extended operand extended.
     fn arithmetic(&mut self, op: &Op, args: &[Operand]) -> Result<Operand> {
-        let is_sum = matches!(op.opcode, Opcode::Add | Opcode::Sub) && op.flags.contains(Flags::NSW);
+        let is_sum =
+            matches!(op.opcode, Opcode::Add | Opcode::Sub) && op.flags.contains(Flags::NSW);
         if is_sum && (2..self.word.bits()).contains(&op.ty.bits()) {
             let [a, b] = [args[0], args[1]].map(|arg| self.any_extend(op.ty, arg));
             return self.binary(op.opcode, self.word, a, b);

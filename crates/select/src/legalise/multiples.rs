@@ -22,7 +22,8 @@ struct Step {
 
 impl Step {
     fn factor(self) -> i64 {
-        (self.first << self.shift) + if self.opcode == Opcode::Add { self.second } else { -self.second }
+        (self.first << self.shift)
+            + if self.opcode == Opcode::Add { self.second } else { -self.second }
     }
 }
 
@@ -43,7 +44,10 @@ impl Multiples {
     pub fn new(ops: &[Op]) -> Multiples {
         let mut multiples = Multiples::default();
         for (op, factor) in ops.iter().filter_map(|op| Some((op, factor_of(op)?))) {
-            let (odd, wanted) = (factor >> factor.trailing_zeros(), multiples.wanted.entry((op.args[0], op.ty)).or_default());
+            let (odd, wanted) = (
+                factor >> factor.trailing_zeros(),
+                multiples.wanted.entry((op.args[0], op.ty)).or_default(),
+            );
             wanted.binary_search(&odd).unwrap_or_else(|at| (wanted.insert(at, odd), at).1);
         }
         multiples.wanted.retain(|_, wanted| (2..=MOST_KNOWN / 2).contains(&wanted.len()));
@@ -52,10 +56,17 @@ impl Multiples {
 }
 
 fn steps(known: &[i64], most_shift: u32) -> impl Iterator<Item = Step> {
-    let pairs = known.iter().flat_map(move |&first| known.iter().map(move |&second| (first, second)));
+    let pairs =
+        known.iter().flat_map(move |&first| known.iter().map(move |&second| (first, second)));
     pairs.flat_map(move |(first, second)| {
-        let sums = (0..=most_shift).map(move |shift| Step { first, shift, opcode: Opcode::Add, second });
-        sums.chain((first > second).then_some(Step { first, shift: 0, opcode: Opcode::Sub, second }))
+        let sums =
+            (0..=most_shift).map(move |shift| Step { first, shift, opcode: Opcode::Add, second });
+        sums.chain((first > second).then_some(Step {
+            first,
+            shift: 0,
+            opcode: Opcode::Sub,
+            second,
+        }))
     })
 }
 
@@ -82,16 +93,26 @@ impl Legaliser<'_> {
         odd.copied().map(|odd| self.binary_int(Opcode::Shl, ty, odd, zeros.into())).transpose()
     }
 
-    fn make_multiples(&mut self, ty: Type, x: Operand, wanted: &[i64]) -> Result<FxHashMap<i64, Operand>> {
+    fn make_multiples(
+        &mut self,
+        ty: Type,
+        x: Operand,
+        wanted: &[i64],
+    ) -> Result<FxHashMap<i64, Operand>> {
         let (most_shift, mut known) = (free_shift(self.target), vec![1]);
         let mut made = FxHashMap::from_iter([(1, x)]);
         // Where a multiply is one instruction, it is the cheaper.
-        let is_worthwhile = most_shift > 0 && self.target.estimate(Opcode::Mul, ty).instructions > 1;
+        let is_worthwhile =
+            most_shift > 0 && self.target.estimate(Opcode::Mul, ty).instructions > 1;
         for &factor in wanted.iter().filter(|_| is_worthwhile) {
             let route = (!known.contains(&factor)).then(|| route(&known, factor, most_shift));
             for step in route.flatten().unwrap_or_default() {
-                let shifted = self.binary_int(Opcode::Shl, ty, made[&step.first], step.shift.into())?;
-                made.insert(step.factor(), self.binary(step.opcode, ty, shifted, made[&step.second])?);
+                let shifted =
+                    self.binary_int(Opcode::Shl, ty, made[&step.first], step.shift.into())?;
+                made.insert(
+                    step.factor(),
+                    self.binary(step.opcode, ty, shifted, made[&step.second])?,
+                );
                 known.push(step.factor());
             }
         }

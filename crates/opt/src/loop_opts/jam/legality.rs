@@ -91,9 +91,9 @@ impl Proof {
         (proof.tests.len() <= MOST_TESTS).then_some(proof)
     }
 
-    pub fn can_mark_rows(&self, factor: u32) -> bool {
-        let mut bits = self.bits;
-        (0..factor as usize * self.arrays.len()).all(|_| bits.take().is_some())
+    /// Such a nest cannot be jammed again: its odd trips start from values that hide the array.
+    pub fn has_rows(&self) -> bool {
+        !self.arrays.is_empty()
     }
 
     pub fn mark_rows(&mut self, factor: u32) -> Option<()> {

@@ -115,7 +115,7 @@ fn best_factor(
     let choices = FACTORS
         .into_iter()
         .zip(cycles)
-        .filter(|&(factor, _)| is_long(factor) && (factor < LARGEST_FACTOR || proof.can_mark_rows(factor)));
+        .filter(|&(factor, _)| is_long(factor) && (factor < LARGEST_FACTOR || !proof.has_rows()));
     // The largest factor leaves many odd trips, so it must gain more.
     let share = |factor: u32| if factor < LARGEST_FACTOR { WORTHWHILE } else { CLEARLY_WORTHWHILE };
     let best =
@@ -163,7 +163,10 @@ fn inner_cycles(
         let cycles = ((trips - 1.0) * interval(resources, floor) + depth.max(resources) + SET_UP)
             / factor as f32;
         // The largest factor serves to hide a recurrence, or where the copies share their loads.
-        let is_idle = factor < LARGEST_FACTOR || sums_far || resources <= 1.25 * timing.recurrence || is_light;
+        let is_idle = factor < LARGEST_FACTOR
+            || sums_far
+            || resources <= 1.25 * timing.recurrence
+            || is_light;
         if factor == 1 || (is_idle && factor * body.instructions() <= room) {
             cycles
         } else {
