@@ -57,6 +57,14 @@ fn is_short_product(bits: &Bits, op: &Op) -> bool {
     op.opcode == Opcode::Mul && bits.is_short_product(op)
 }
 
+/// Whether a load may have to wait for a store of the trip before.
+fn repeats_through_memory(ops: &[Op]) -> bool {
+    let all =
+        |opcode: Opcode| ops.iter().filter(move |op| op.opcode == opcode).flat_map(|op| &op.access);
+    all(Opcode::Store)
+        .any(|store| all(Opcode::Load).any(|load| store.first_overlap(load, 1) == Some(1)))
+}
+
 fn model(
     function: &Function,
     target: &Target,
@@ -67,7 +75,8 @@ fn model(
 ) -> Rough {
     let (body, ops) = (&function.blocks[block], &function.blocks[block].ops);
 
-    let cycles = will_overlap(ops).then(|| recurrences(block, &body.params, ops));
+    let cycles = (will_overlap(ops) && !repeats_through_memory(ops))
+        .then(|| recurrences(block, &body.params, ops));
     let cycle_of = |value: Option<&Value>| match &cycles {
         Some(cycles) => cycles.get(value?).copied(),
         None => Some(0),

@@ -4,7 +4,7 @@
 //! starts so. Only values whose upper bits nothing demands are changed.
 
 use super::{Bits, kept_bits};
-use crate::legalise::{Promise, Promises};
+use crate::legalise::Promises;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vliw_ir::Opcode::*;
 use vliw_ir::{BlockId, Flags, Function, Groups, Op, Operand, SecondaryMap, Type, Value};
@@ -87,7 +87,7 @@ fn remaining(function: &Function, target: &Target, bits: &Bits) -> Vec<(Value, u
 fn extension(function: &mut Function, op: &mut Op, kept: u32, promises: &mut Promises) -> Op {
     let (old, word) = (op.result(), function.pointer);
     op.results[0] = function.new_value_like(old);
-    promises[op.result()] = std::mem::replace(&mut promises[old], Promise::default());
+    promises[op.result()] = std::mem::take(&mut promises[old]);
     let from = Type::Int(kept as u8);
     let mut new = Op { from, guard: op.guard, line: op.line, ..function.new_op(Sext, word) };
     new.args.push(op.result().into());
