@@ -11,6 +11,11 @@ use arguments::Arguments;
 use clap::Parser;
 use std::process::ExitCode;
 
+/// The passes make many small, short-lived objects, and spend a sixth of their time in the system's.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit status of an internal error.
 const SOFTWARE: u8 = 70;
 

@@ -56,9 +56,12 @@ impl Walk<'_> {
             self.claim_exclusive(Cond::TRUE, doubt, site.blame(Cause::MayFault))?;
         }
         for &result in &op.results {
-            let doubt = self.state.terms.conditions.select(guard, doubt, self.doubt(result));
-            posted
-                .extend(self.state.locate(Side::Output, result).map(|location| (location, doubt)));
+            let location = self.state.locate(Side::Output, result);
+            // One step may write a register twice, under guards that exclude each other.
+            let earlier = posted.iter().rfind(|known| Some(known.0) == location);
+            let kept = earlier.map_or(self.doubt(result), |known| known.1);
+            let doubt = self.state.terms.conditions.select(guard, doubt, kept);
+            posted.extend(location.map(|location| (location, doubt)));
         }
         Ok(())
     }

@@ -61,8 +61,7 @@ struct Planner<'a> {
     target: &'a Target,
     options: Options<'a>,
     trips: f32,
-    /// Cycles without pipelining: for the first trip, and for each later one.
-    first: u32,
+    /// Cycles for each trip without pipelining.
     plain: u32,
     /// For each file, the registers that the loop may use, and how many its fixed values take.
     available: Vec<u32>,
@@ -91,11 +90,8 @@ pub fn plan(
         options.budgets.iter().map(|all| all.saturating_sub(setbacks * setbacks * all.div_ceil(8)));
     let (trips, fixed) =
         (expected_trips(&body, options.profiled), fixed_values(function, target, &body));
-    let percolation = (options.percolates && trips < FEW_TRIPS).then_some(options.speculate);
-    let [first, plain] =
-        vliw_sched::cycles_per_trip(function, target, liveness, block, percolation);
+    let plain = vliw_sched::cycles_per_trip(function, target, liveness, block, None);
     let planner = Planner {
-        first,
         function,
         target,
         options,
@@ -128,10 +124,24 @@ pub fn plan(
             break;
         }
     }
+    let pipelined = outcome.as_ref().ok().map(|plan| planner.cycles(plan.summary));
+    if let Some(pipelined) = pipelined.filter(|_| options.percolates && trips < FEW_TRIPS) {
+        let percolation = Some(options.speculate);
+        let later = vliw_sched::cycles_per_trip(function, target, liveness, block, percolation);
+        let percolated = plain as f32 + (trips - 1.0) * later as f32;
+        if percolated <= pipelined {
+            return Err(no_gain(trips, percolated, pipelined));
+        }
+    }
     if let Ok(Plan { registers: Registers::Rotating(rotation), .. }) = &outcome {
         unrotated.iter_mut().zip(&rotation.fixed).for_each(|(most, own)| *most = (*most).max(*own));
     }
     outcome
+}
+
+fn no_gain(trips: f32, plain: f32, pipelined: f32) -> Declined {
+    let [trips, plain, pipelined] = [trips, plain, pipelined.max(plain)].map(|own| own.round() as u32);
+    Declined::NoGain { trips, plain, pipelined }
 }
 
 fn expected_trips(body: &Body, profiled: bool) -> f32 {
@@ -212,7 +222,7 @@ impl Planner<'_> {
     /// The estimated cycles of the whole loop.
     fn cycles(&self, Pipelined { ii, stages, form, .. }: Pipelined) -> f32 {
         // An explicit prologue and epilogue are packed like any other code.
-        let packed = (stages * ii).min(self.first + ii / 2) as f32;
+        let packed = (stages * ii).min(self.plain + ii / 2) as f32;
         // Nothing moves into or out of them, and they end in a cycle of their own.
         let packed = packed + if self.options.percolates { ISOLATION } else { 0.0 };
         let one_trip = match form {
@@ -225,15 +235,11 @@ impl Planner<'_> {
     }
 
     fn unpipelined(&self) -> f32 {
-        (self.trips - 1.0) * self.plain as f32 + self.first as f32
+        self.trips * self.plain as f32
     }
 
     fn no_gain(&self, pipelined: f32) -> Declined {
-        Declined::NoGain {
-            trips: self.trips.round() as u32,
-            plain: self.unpipelined().round() as u32,
-            pipelined: pipelined.max(self.unpipelined()).round() as u32,
-        }
+        no_gain(self.trips, self.unpipelined(), pipelined)
     }
 
     /// Raises the interval until there is a schedule whose values fit the registers.

@@ -77,6 +77,12 @@ impl Lift<'_, '_> {
         &self.function.blocks[block].ops
     }
 
+    /// Whether any of the first few operations could move.
+    pub fn has_candidates(&self) -> bool {
+        const HEAD: usize = 12;
+        (0..self.ops(self.block).len().min(HEAD)).any(|index| self.may_leave(index))
+    }
+
     /// Moves the operation at `index` if it may move. Returns how many stand in its place.
     pub fn lift(&mut self, index: usize) -> Option<usize> {
         let mut early = self.ops(self.block).get(index).filter(|_| self.may_leave(index))?.clone();

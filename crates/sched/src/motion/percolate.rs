@@ -23,13 +23,14 @@ const PATIENCE: usize = 3;
 const MOST_ENTRIES: usize = 24;
 /// The longest block that gives or takes operations.
 const LONGEST: usize = 160;
-/// Outside its loops, a function's blocks are tried only if they are this small and may vanish.
+/// Outside loops, only blocks so small that they may vanish are tried, and only in a small function.
 const SMALL: usize = 5;
+const KERNEL: usize = 250;
 /// A predecessor that runs less than this share of the time is not tried, but charged for its gain.
 const COLD: f32 = 0.15;
 /// How many operations the trials may schedule in one function, and how many more for each of its own.
-const ALLOWANCE: f32 = 2500.0;
-const ALLOWANCE_EACH: f32 = 0.25;
+const ALLOWANCE: f32 = 1500.0;
+const ALLOWANCE_EACH: f32 = 0.1;
 
 /// What one block would be if it were scheduled now.
 struct Trial {
@@ -53,12 +54,16 @@ struct Search<'a, 'b> {
 /// Percolates the blocks of loops, the hottest first, until the function's allowance is spent.
 pub fn percolate(function: &mut Function, target: &Target, cfg: &Cfg, speculate: bool) {
     let loops = LoopTree::new(cfg);
+    let size = function.ops().count();
     let is_small = |block: BlockId| {
         let body = &function.blocks[block];
-        loops.loops().len() > 0 && body.frequency >= super::WARM && body.ops.len() <= SMALL
+        loops.loops().len() > 0 && size <= KERNEL && body.frequency >= super::WARM && body.ops.len() <= SMALL
+    };
+    let is_hot = |block: BlockId| {
+        loops.loop_of(block).is_some() && function.blocks[block].frequency >= super::WARM
     };
     let mut blocks: Vec<(BlockId, Vec<Entry>)> = (loops.order().iter())
-        .filter(|&&block| loops.loop_of(block).is_some() || is_small(block))
+        .filter(|&&block| is_hot(block) || is_small(block))
         .filter_map(|&block| Some((block, entries(function, target, cfg, block)?)))
         .collect();
     if blocks.is_empty() {
@@ -69,7 +74,7 @@ pub fn percolate(function: &mut Function, target: &Target, cfg: &Cfg, speculate:
     let liveness = Liveness::new(function, target, vliw_liveness::Mode::FirstDefExact);
     let live = &mut Live { at_start: &liveness, changed: Default::default() };
     let followers = &crate::block::followers(function);
-    let mut allowance = (ALLOWANCE + ALLOWANCE_EACH * function.ops().count() as f32) as usize;
+    let mut allowance = (ALLOWANCE + ALLOWANCE_EACH * size as f32) as usize;
     for (block, entries) in blocks {
         let lift = Lift { function, target, live, block, entries: &entries, speculate };
         let mut search = Search { lift, followers, work: 0 };
@@ -79,27 +84,30 @@ pub fn percolate(function: &mut Function, target: &Target, cfg: &Cfg, speculate:
     }
 }
 
-/// The cycles for each trip of a loop of one block: as it is, and once it is percolated.
+/// The cycles for each trip of a loop of one block that is not pipelined. With `percolation` it is
+/// percolated first, and that says whether loads may run ahead.
 pub fn cycles_per_trip(
     function: &mut Function,
     target: &Target,
     liveness: &Liveness,
     block: BlockId,
     percolation: Option<bool>,
-) -> [u32; 2] {
-    let original = function.blocks[block].ops.clone();
+) -> u32 {
     let mut followers = SecondaryMap::new();
-    followers[block] = original.last().and_then(|op| op.edges.first()).map(|edge| edge.block);
+    followers[block] = function.blocks[block].successors().last();
     let entries = &[Entry { from: block, goes_back: true }];
     let may_move = percolation.is_some() && takes(function, target, block, block);
+    let original = may_move.then(|| function.blocks[block].ops.clone());
     let live = &mut Live { at_start: liveness, changed: Default::default() };
     let speculate = percolation == Some(true);
     let lift = Lift { function, target, live, block, entries, speculate };
     let mut search = Search { lift, followers: &followers, work: 0 };
-    let plain = search.trip();
-    let moved = if may_move && search.run() { search.trip() } else { plain };
-    function.blocks[block].ops = original;
-    [plain, moved]
+    if may_move {
+        search.run();
+    }
+    let cycles = search.trip();
+    original.into_iter().for_each(|ops| function.blocks[block].ops = ops);
+    cycles
 }
 
 /// Whether `from` can take operations for `block`: nothing but jumps stands between its edges there.
@@ -126,33 +134,26 @@ fn entries(function: &Function, target: &Target, cfg: &Cfg, block: BlockId) -> O
 }
 
 impl Search<'_, '_> {
-    /// Returns whether anything moved.
-    fn run(&mut self) -> bool {
+    fn run(&mut self) {
+        if !self.lift.has_candidates() {
+            return;
+        }
         let mut own = self.trial(self.lift.block);
-        let (start, mut least, mut best) = (self.snapshot(), None, None);
-        let mut idle = 0;
+        let (mut least, mut best, mut idle) = (self.cost(&own, 0), self.snapshot(), 0);
         for round in 1..=MOST_ROUNDS {
-            let before = least.is_none().then(|| self.snapshot());
-            if idle >= PATIENCE || !self.lift_urgent(&own, &mut idle) {
+            if !self.lift_urgent(&own, &mut idle) {
                 break;
-            }
-            // Most blocks have nothing to give, so their predecessors are tried only now.
-            if let Some(before) = before {
-                let after = self.snapshot();
-                self.restore(before);
-                least = Some(self.cost(&own, 0));
-                self.restore(after);
             }
             own = self.trial(self.lift.block);
             let cost = self.cost(&own, round);
             idle += 1;
-            if least.is_some_and(|least| cost < least) {
-                (least, best, idle) = (Some(cost), Some(self.snapshot()), 0);
+            if cost < least {
+                (least, best, idle) = (cost, self.snapshot(), 0);
+            } else if idle >= PATIENCE {
+                break;
             }
         }
-        let has_moved = best.is_some();
-        self.restore(best.unwrap_or(start));
-        has_moved
+        self.restore(best);
     }
 
     fn snapshot(&self) -> Snapshot {
