@@ -140,7 +140,8 @@ pub fn plan(
 }
 
 fn no_gain(trips: f32, plain: f32, pipelined: f32) -> Declined {
-    let [trips, plain, pipelined] = [trips, plain, pipelined.max(plain)].map(|own| own.round() as u32);
+    let [trips, plain, pipelined] =
+        [trips, plain, pipelined.max(plain)].map(|own| own.round() as u32);
     Declined::NoGain { trips, plain, pipelined }
 }
 

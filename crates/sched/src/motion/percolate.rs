@@ -57,7 +57,10 @@ pub fn percolate(function: &mut Function, target: &Target, cfg: &Cfg, speculate:
     let size = function.ops().count();
     let is_small = |block: BlockId| {
         let body = &function.blocks[block];
-        loops.loops().len() > 0 && size <= KERNEL && body.frequency >= super::WARM && body.ops.len() <= SMALL
+        loops.loops().len() > 0
+            && size <= KERNEL
+            && body.frequency >= super::WARM
+            && body.ops.len() <= SMALL
     };
     let is_hot = |block: BlockId| {
         loops.loop_of(block).is_some() && function.blocks[block].frequency >= super::WARM
