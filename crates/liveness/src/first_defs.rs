@@ -4,7 +4,8 @@
 use crate::liveness::{Code, is_conditional};
 use crate::{Action, Condition, Mode, Partition};
 use vliw_cfg::Groups;
-use vliw_ir::{BlockId, EntityRef, Value};
+use vliw_ir::{BlockId, EntityRef, Op, Value};
+use vliw_target::Order;
 
 #[derive(Clone, Copy)]
 struct State {
@@ -74,6 +75,7 @@ impl Marker<'_> {
         let (code, block, partition, live_in) =
             (self.code, self.block, self.partition, self.live_in);
         let (ops, conditions) = (&code.function.blocks[block].ops, partition.conditions());
+        let reads_first = code.target.issue.order == Order::ReadsFirst;
         for event in code.events.of(block).iter().rev() {
             let index = event.op as usize;
             match event.action {
@@ -88,7 +90,9 @@ impl Marker<'_> {
                     let Some(needed) = self.followed(value) else { continue };
                     let written = code.surely_writes(block, index, &ops[index], value);
                     *needed = conditions.difference(*needed, written);
-                    let first = *needed == Condition::NEVER && !code.rotates(block, value);
+                    let first = *needed == Condition::NEVER
+                        && !code.rotates(block, value)
+                        && !(reads_first && is_read_beside(&ops[index..], value));
                     kills[index] |= u64::from(first).unbounded_shl(position.into());
                 }
                 Action::Read(value, arg) => {
@@ -99,4 +103,11 @@ impl Marker<'_> {
             }
         }
     }
+}
+
+/// Whether an operation that is listed after the first of `ops`, in its cycle, reads `value`. Under
+/// a disjoint guard it may want the earlier value, and a mark must hold in listed order too.
+fn is_read_beside(ops: &[Op], value: Value) -> bool {
+    let is_beside = |op: &&Op| op.place.is_some() && op.cycle() == ops[0].cycle();
+    ops[1..].iter().take_while(is_beside).any(|op| op.uses().any(|own| own == value))
 }

@@ -90,3 +90,19 @@ fn a_value_is_not_live_above_every_write_of_it() {
         function.layout.iter().map(|&block| liveness.is_live_in(block, Value::new(0))).collect();
     assert_eq!(live, [false, false, true]);
 }
+
+#[test]
+fn a_write_listed_before_a_read_of_the_earlier_value_is_no_first_definition() {
+    let target = target("elbrus");
+    let kills = |read: &str| {
+        let text = format!(
+            "v0: i64/general = #addd 1 {{cycle 0, slot 0}}
+             if %pred0: v0 = #addd__2 v0, 2 {{cycle 1, slot 0}}
+             if !%pred0: %r0 = #addd {read} {{cycle 1, slot 1}}
+             if %pred0: %r0 = #addd v0 {{cycle 2, slot 0}}\n return {{cycle 3}}"
+        );
+        let function = parse(&target, &text);
+        Liveness::new(&function, &target, Mode::Partition).kills(function.entry(), 1, 0)
+    };
+    assert_eq!([kills("v0"), kills("3")], [false, true]);
+}
