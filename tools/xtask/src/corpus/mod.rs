@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use comfy_table::{Table, presets};
 use indicatif::ProgressBar;
+use program::Program;
 use rayon::prelude::*;
 use std::num::NonZeroUsize;
 use suites::Suite;
@@ -33,6 +34,12 @@ pub struct Args {
     /// Compiler options, as in "order=after pipeline=off"
     #[arg(long, default_value = "")]
     options: String,
+    /// A machine's name or file, instead of the built-in ones with 64-bit pointers
+    #[arg(long)]
+    target: Option<String>,
+    /// Make LLVM IR with this command, as in "clang-15 --target=aarch64-linux-gnu -O0 -g"
+    #[arg(long, value_name = "COMMAND")]
+    clang: Option<String>,
 }
 
 #[derive(Default)]
@@ -71,7 +78,8 @@ impl Tally {
 
 pub fn run(args: &Args) -> Result<()> {
     let suites = if args.suites.is_empty() { Suite::value_variants() } else { &args.suites };
-    let targets = crate::build::wide_machines(None).into_iter().map(vliw::load_target);
+    let targets =
+        crate::build::wide_machines(args.target.as_deref()).into_iter().map(vliw::load_target);
     let judge = Judge {
         targets: targets.collect::<Result<_, _>>()?,
         options: vliw::Options::from_pairs(&args.options)?,
@@ -81,7 +89,7 @@ pub fn run(args: &Args) -> Result<()> {
     for &suite in suites {
         programs.extend(choose(suite, args)?.into_iter().map(|name| (suite, name)));
     }
-    let verdicts = judge_all(&programs, &judge)?;
+    let verdicts = judge_all(&programs, &judge, args)?;
     let (mut table, mut is_good) = (Table::new(), true);
     table.load_preset(presets::ASCII_MARKDOWN);
     table.set_header("suite,machine,pass,on referee,refused,wrong,left out,simplified".split(','));
@@ -110,11 +118,15 @@ fn choose(suite: Suite, args: &Args) -> Result<Vec<String>> {
 }
 
 /// For each program, a verdict for each machine. Failures are printed as they are found.
-fn judge_all(programs: &[(Suite, String)], judge: &Judge) -> Result<Vec<Vec<Verdict>>> {
+fn judge_all(
+    programs: &[(Suite, String)],
+    judge: &Judge,
+    args: &Args,
+) -> Result<Vec<Vec<Verdict>>> {
     let progress = ProgressBar::new(programs.len() as u64);
     let judge_one = |(suite, name): &(Suite, String)| {
-        let verdicts =
-            judge.verdicts(&suite.program(name)?).with_context(|| format!("in {name}"))?;
+        let program = Program { clang: args.clang.clone(), ..suite.program(name)? };
+        let verdicts = judge.verdicts(&program).with_context(|| format!("in {name}"))?;
         for (target, verdict) in judge.targets.iter().zip(&verdicts) {
             let (word, cause) = match verdict {
                 Verdict::Refused(cause) => ("refused", cause),

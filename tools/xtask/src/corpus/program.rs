@@ -10,8 +10,9 @@ use vliw::ir::Module;
 use vliw::{COptions, Target};
 
 /// Old C, which clang otherwise refuses, and `char` as the importer has it.
-const NATIVE_FLAGS: &str = "-w -fsigned-char -Wno-implicit-function-declaration -Wno-implicit-int \
-    -Wno-int-conversion -Wno-incompatible-function-pointer-types -Wno-return-type -lm";
+const LENIENT_FLAGS: &str = "-w -fsigned-char -Wno-implicit-function-declaration -Wno-implicit-int \
+    -Wno-int-conversion -Wno-incompatible-function-pointer-types -Wno-incompatible-pointer-types \
+    -Wno-return-type";
 
 pub struct Program {
     pub name: String,
@@ -20,6 +21,8 @@ pub struct Program {
     pub c: COptions,
     pub cache: PathBuf,
     pub native: Native,
+    /// A clang and its flags, instead of the importer's own.
+    pub clang: Option<String>,
 }
 
 /// What the native build is for.
@@ -68,17 +71,35 @@ impl Program {
         let is_driver = source.starts_with(super::suites::drivers());
         let stem =
             if is_driver { "driver".as_ref() } else { source.file_stem().unwrap_or_default() };
-        let path = self.cache.join(stem).with_added_extension("ll");
+        let dialect = self.clang.as_deref().unwrap_or_default();
+        let folder = self.cache.join(dialect.replace(|c: char| !c.is_alphanumeric(), "_"));
+        let path = folder.join(stem).with_added_extension("ll");
         if is_fresh(&path, std::slice::from_ref(source)) {
             return Ok(path);
         }
         let text = if source.extension().is_some_and(|extension| extension == "rs") {
             let flags = "--edition=2024 --crate-type=lib --emit=llvm-ir=- -O -Cpanic=abort";
             tool::output(Command::new("rustc").args(flags.split(' ')).arg(source))?
+        } else if let Some(clang) = &self.clang {
+            self.compile_with(clang, source)?
         } else {
             vliw_llvm::compile_c(source, &self.c)?
         };
+        fs::create_dir_all(folder)?;
         save(&path, text).map(|()| path)
+    }
+
+    fn compile_with(&self, clang: &str, source: &Path) -> Result<String> {
+        let mut words = clang.split_whitespace();
+        let mut command = Command::new(words.next().context("--clang names no program")?);
+        command.args(words).args(LENIENT_FLAGS.split_whitespace()).args(self.preprocessor_flags());
+        command.args(["-S", "-emit-llvm", "-o", "-", "-nostdlibinc", "-isystem"]);
+        command.arg(tool::root().join("crates/llvm/include")).arg(source);
+        let rejected = |error: anyhow::Error| vliw_llvm::Error::Rejected {
+            file: source.display().to_string(),
+            diagnostics: format!("{error:#}"),
+        };
+        Ok(tool::output(&mut command).map_err(rejected)?)
     }
 
     /// The arguments that give clang this program's include folders and macros.
@@ -107,7 +128,7 @@ impl Program {
         let level = if self.native == Native::Excuse { "-O2" } else { "-O0" };
         let mut clang = Command::new("clang-19");
         clang.arg(level).args(self.preprocessor_flags()).args(&self.sources);
-        clang.args(NATIVE_FLAGS.split_whitespace()).arg("-o").arg(&executable);
+        clang.args(LENIENT_FLAGS.split_whitespace()).args(["-lm", "-o"]).arg(&executable);
         if !clang.output().context("cannot run clang-19")?.status.success() {
             return Ok(None);
         }

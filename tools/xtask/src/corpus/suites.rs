@@ -78,7 +78,7 @@ impl Suite {
         };
         let (c, cache) =
             (COptions { include_dirs, ..COptions::default() }, cache(&self.to_string())?);
-        Ok(Program { name: name.into(), sources: vec![source], c, cache, native })
+        Ok(Program { name: name.into(), sources: vec![source], c, cache, native, clang: None })
     }
 }
 
@@ -96,7 +96,8 @@ pub fn library(name: &str) -> Result<Program> {
     sources.push(drivers().join(format!("{name}.c")));
     let defines = library.defines.split_whitespace().map(String::from).collect();
     let c = COptions { include_dirs: vec![folder], defines, ..COptions::default() };
-    Ok(Program { name: name.into(), sources, c, cache: cache(name)?, native: Native::Output })
+    let (cache, native) = (cache(name)?, Native::Output);
+    Ok(Program { name: name.into(), sources, c, cache, native, clang: None })
 }
 
 /// The folder of a library's crate, which cargo copies there for a package that depends on it.
