@@ -62,19 +62,36 @@ fn kernels_return_what_they_state() {
     BUILT_IN.iter().for_each(|machine| run_in_every_order(&kernels, machine));
 }
 
+/// Under the seed's own options, none of which may be given up for the checker's sake.
+fn run_random(seed: u64, target: &Target) {
+    let pairs = random::options(seed);
+    let options = Options { verify_each: true, ..Options::from_pairs(&pairs).unwrap() };
+    let name = format!("seed {seed} ({pairs}) on {}", target.name);
+    let machine = MachineOptions { defer_loads: seed % 2 == 1, ..Default::default() };
+    let compiled = compile(&random::program(seed), &name, target, &options);
+    assert!(compiled.functions.iter().all(|report| report.unproved.is_empty()), "{name}");
+    if let Err(error) = compiled.run(&RunOptions::default(), &machine) {
+        panic!("{name}: {error}");
+    }
+}
+
 #[test]
 fn random_programs_agree_with_the_interpreter() {
     for target in BUILT_IN.map(machines::named) {
-        for seed in 0..60 {
-            let pairs = random::options(seed);
-            let options = Options { verify_each: true, ..Options::from_pairs(&pairs).unwrap() };
-            let name = format!("seed {seed} ({pairs})");
-            let machine = MachineOptions { defer_loads: seed % 2 == 1, ..Default::default() };
-            compile(&random::program(seed), &name, &target, &options)
-                .run(&RunOptions::default(), &machine)
-                .unwrap_or_else(|error| panic!("{name} on {}: {error}", target.name));
-        }
+        (0..60).for_each(|seed| run_random(seed, &target));
     }
+}
+
+#[test]
+fn random_programs_that_are_hard_to_prove_are_proved() {
+    let seeds = [
+        (102, "itanium"),  // A guarded constant crosses a cut.
+        (308, "embedded"), // A load rises round a loop into its own block.
+        (4170, "elbrus"),  // A cycle reads and writes one value under disjoint guards.
+        (6306, "itanium"), // A later stage reads what neither of two guards wrote.
+        (7864, "itanium"), // A store that never acts sinks below a pipeline's back edge.
+    ];
+    seeds.into_iter().for_each(|(seed, machine)| run_random(seed, &machines::named(machine)));
 }
 
 #[test]

@@ -125,3 +125,20 @@ fn an_operation_rises_round_a_loop_into_its_own_block() {
     case.rejects(&[(xor, ""), before], Cause::WrongOperand(0));
     case.rejects(&[(xor, ""), after], Cause::WrongOperand(0));
 }
+
+#[test]
+fn a_store_above_an_exit_that_excludes_it_is_not_seen_beyond_that_exit() {
+    let (store, exit) =
+        ("if !v1: #std %r2, 0, %r1 {bytes 8, id 3}\n", "if v1 goto block1 {id 2}\n");
+    let load = "%r0 = #ldd %r2, 0 {bytes 8, safe, id 5}\n";
+    let code = |above: &str, first: &str, second: &str| {
+        format!(
+            "block0:\n v1: i1/predicate = #cmpedb %r0, %r1 {{id 1}}\n {above}{first}{second}
+             return {{id 4}}\n block1:\n {}return %r0 {{id 6}}",
+            if above.is_empty() { load } else { "" }
+        )
+    };
+    let mut case = Case::new("elbrus", &code("", exit, store), "", &code(load, store, exit));
+    case.reference = code("", &store.replace("!v1", "v1"), exit);
+    case.rejects(&[("if !v1: #std", "if v1: #std")], Cause::MemoryOrder);
+}

@@ -60,6 +60,7 @@ impl Walk<'_> {
         if enters {
             let kept = is_pipelined.then_some(next);
             self.claim_paid(Cond::TRUE, kept, from)?;
+            self.write_off_old_trips(from)?;
             self.forget_trips(kept);
             from.ensure(self.cursor.trips.len() < self.routes.most_trips(), Cause::OutOfStep)?;
             self.start_pipeline()?;

@@ -1,12 +1,13 @@
 //! Operations that have left their block. The side that runs one first leaves its instance in ghost
 //! locations, where the other finds it however many joins lie between.
 
-use super::Walk;
 use super::paired::Acting;
 use super::plan::Original;
+use super::reference::Exit;
 use super::trips::Instance;
+use super::{Phase, Walk};
 use crate::error::{Cause, Site, Verdict};
-use crate::symbolic::{Cond, Head, Side, Term};
+use crate::symbolic::{Cond, Head, Node, Side, Term};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, EntitySet, Opcode, Operand};
 use vliw_target::Role;
@@ -124,7 +125,42 @@ impl Walk<'_> {
 
     /// A term that changes whenever the output writes what the load `original` may read.
     pub(super) fn memory_seen_by(&mut self, original: &Original<'_>) -> Term {
-        let memory = self.state.stores[Side::Output as usize].get(self.state.memory);
+        let memory = self.memory();
         self.state.terms.apply(Head::Seen(original.number), &[memory])
+    }
+
+    fn memory(&self) -> Term {
+        self.state.stores[Side::Output as usize].get(self.state.memory)
+    }
+
+    pub(super) fn set_memory(&mut self, memory: Term) {
+        self.state.stores[Side::Output as usize].set(self.state.memory, memory);
+    }
+
+    /// Counts a write by the reference's operation `number`, whatever its guard.
+    pub(super) fn note_write(&mut self, number: u32) {
+        let after = self.state.terms.apply(Head::Written(number), &[self.memory()]);
+        self.set_memory(after);
+    }
+
+    /// A store that rose above `exit` does not act when that is taken, as its own claim says.
+    /// Returns the memory of the path that stays.
+    pub(super) fn forget_writes_below(&mut self, exit: &Exit<'_>) -> Term {
+        let all = self.memory();
+        let Phase::Inside { block, .. } = self.cursor.phase else { return all };
+        if !self.plan.moves_loads || exit.op.guard.is_none() || self.routes.is_pipelined(block) {
+            return all;
+        }
+        let (own, mut older) = (&self.plan.bodies[block].originals, all);
+        let mut above = SmallVec::<[u32; 8]>::new();
+        while let Some(Node::Apply(Head::Written(number), args)) = self.state.terms.node(older)
+            && own.contains(&(number as usize))
+        {
+            above.extend((number as usize - own.start < exit.position).then_some(number));
+            older = args[0];
+        }
+        self.set_memory(older);
+        above.into_iter().rev().for_each(|number| self.note_write(number));
+        all
     }
 }

@@ -141,10 +141,7 @@ impl<'a> Walk<'a> {
             self.claim_exclusive(risk, !executed, acting.site.blame(Cause::MayFault))?;
         }
         if self.plan.moves_loads && self.state.terms.touches[original.number as usize].is_effect() {
-            let memory = self.state.memory;
-            let before = self.state.store(SIDE).get(memory);
-            let after = self.state.terms.apply(Head::Written(original.number), &[before]);
-            self.state.store(SIDE).set(memory, after);
+            self.note_write(original.number);
         }
         self.claim_order(trip, original, executed, acting.site)
     }

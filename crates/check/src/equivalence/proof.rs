@@ -8,12 +8,12 @@ use crate::error::{Blame, Cause, Verdict};
 use crate::symbolic::{Cond, Location, Mark, Node, Side, Term, Terms};
 use cranelift_entity::entity_impl;
 use rustc_hash::FxHashMap;
-use std::collections::{BinaryHeap, VecDeque};
-use vliw_ir::{EntityRef, Groups};
+use std::collections::BinaryHeap;
+use vliw_ir::{EntityRef, Groups, SecondaryMap};
 use vliw_target::Role;
 
 /// A tree of paths from one cut to others.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Segment(u32);
 entity_impl!(Segment);
 
@@ -43,11 +43,18 @@ enum Claim {
 }
 
 /// A claim about a segment's entry, which has to hold `when` a condition does.
+#[derive(Clone, Copy)]
 struct Goal {
-    segment: Segment,
     claim: Claim,
     when: Cond,
     blame: Blame,
+}
+
+/// What a segment assumes of its entry, and the part of that which is still to be restated.
+#[derive(Clone, Default)]
+struct Assumptions {
+    all: FxHashMap<Claim, Cond>,
+    new: Vec<Goal>,
 }
 
 pub struct Proof {
@@ -55,16 +62,17 @@ pub struct Proof {
     careful: bool,
     fuel: usize,
     arrivals: Vec<(Segment, Arrival)>,
-    assumed: FxHashMap<(Segment, Claim), Cond>,
-    goals: VecDeque<Goal>,
+    assumed: SecondaryMap<Segment, Assumptions>,
+    /// The segments with new assumptions. The last goes first, as claims travel towards the entry.
+    waiting: BinaryHeap<Segment>,
     /// Pairs of terms to compare. The largest goes first, so each is taken apart once.
     pairs: BinaryHeap<(Term, Term, Cond)>,
 }
 
 impl Proof {
     pub fn new(careful: bool, fuel: usize) -> Proof {
-        let (arrivals, assumed, goals, pairs) = Default::default();
-        Proof { careful, fuel, arrivals, assumed, goals, pairs }
+        let (arrivals, assumed, waiting, pairs) = Default::default();
+        Proof { careful, fuel, arrivals, assumed, waiting, pairs }
     }
 
     pub fn arrive(&mut self, segment: Segment, arrival: Arrival) {
@@ -149,9 +157,10 @@ impl Proof {
             (Some(Node::Apply(head, a)), Some(Node::Apply(same, b))) if head == same => {
                 self.pairs.extend(a.into_iter().zip(b).map(|(a, b)| (a, b, when)));
             }
-            // The output has the wrong value, which is right if the reference's is undefined.
-            _ if scope.segment.is_some() && matches!(expected, Term::Entry(Side::Reference, _)) => {
-                let when = self.hand_on(terms, when, relevant);
+            // The output has the wrong value, which is right if the reference's is undefined. That
+            // may have crossed the cut in a ghost location of either side.
+            _ if scope.segment.is_some() && matches!(expected, Term::Entry(..)) => {
+                let when = terms.project(relevant);
                 return self.assume(terms, scope, Claim::Equal(expected, Term::Junk), when);
             }
             _ => return self.never(terms, scope, when),
@@ -185,10 +194,12 @@ impl Proof {
 
     fn assume(&mut self, terms: &mut Terms, scope: Scope, claim: Claim, when: Cond) -> Verdict {
         let segment = scope.segment.ok_or(scope.blame)?;
-        let assumed = self.assumed.entry((segment, claim)).or_insert(Cond::FALSE);
+        let Assumptions { all, new } = &mut self.assumed[segment];
+        let assumed = all.entry(claim).or_insert(Cond::FALSE);
         let wider = terms.conditions.or(*assumed, when);
         if std::mem::replace(assumed, wider) != wider {
-            self.goals.push_back(Goal { segment, claim, when, blame: scope.blame });
+            self.waiting.extend(new.is_empty().then_some(segment));
+            new.push(Goal { claim, when, blame: scope.blame });
         }
         Ok(())
     }
@@ -200,7 +211,8 @@ impl Proof {
         let allocates_stack = state.target.with_role(Role::AllocateStack).is_some();
         let mut terms =
             std::mem::replace(&mut state.terms, Terms::new(state.target.word, Vec::new(), 0));
-        while let Some(Goal { segment, claim, when, blame }) = self.goals.pop_front() {
+        while let Some(segment) = self.waiting.pop() {
+            let goals = std::mem::take(&mut self.assumed[segment].new);
             for arrival in &arrivals[segment] {
                 let entry = |side: Side, mut location: Location| {
                     if arrival.from.is_none() {
@@ -214,10 +226,12 @@ impl Proof {
                     }
                     histories[side as usize].get(location, arrival.marks[side as usize])
                 };
-                let scope = Scope { segment: arrival.from, context: arrival.path, blame };
-                let verdict = self.restate(&mut terms, scope, claim, when, &entry);
-                blame.site.ensure(!terms.conditions.is_exhausted(), Cause::TooComplex)?;
-                verdict?;
+                for &Goal { claim, when, blame } in &goals {
+                    let scope = Scope { segment: arrival.from, context: arrival.path, blame };
+                    let verdict = self.restate(&mut terms, scope, claim, when, &entry);
+                    blame.site.ensure(!terms.conditions.is_exhausted(), Cause::TooComplex)?;
+                    verdict?;
+                }
             }
         }
         state.terms = terms;

@@ -208,7 +208,9 @@ impl<'a> Walk<'a> {
         for &exit in &exits {
             let path = self.and(taken, exit.taken);
             if path != Cond::FALSE {
+                let memory = self.forget_writes_below(&exit);
                 self.fork(start, site, path).take(&exit, goal);
+                self.set_memory(memory);
                 let acts = self.acts(exit.guard, exit.reach);
                 leaves = self.state.terms.conditions.or(leaves, acts);
             }

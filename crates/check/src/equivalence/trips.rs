@@ -262,16 +262,25 @@ impl Walk<'_> {
         self.forget_paid_trips();
     }
 
-    /// Also gives up the other debts of a trip that has left every stage: their results were dead.
     pub(super) fn forget_paid_trips(&mut self) {
-        let (plan, trips) = (self.plan, &mut self.cursor.trips);
-        let begun = trips.iter().filter(|trip| trip.begun).count();
-        let is_over = |(position, trip): &(usize, &Trip)| {
-            let is_effect = |at: usize| plan.originals_of(trip.block)[at].effect;
-            let is_old = begun - position > self.routes.most_stages;
-            trip.debts.is_empty() || (is_old && !trip.debts.shared(&trip.debts).any(is_effect))
-        };
-        let over = trips[..begun].iter().enumerate().take_while(is_over).count();
-        trips.drain(..over);
+        let trips = &mut self.cursor.trips;
+        let paid = trips.iter().take_while(|trip| trip.begun && trip.debts.is_empty()).count();
+        trips.drain(..paid);
+    }
+
+    /// Gives up the debts of trips that have left every stage. Their results were dead, and their
+    /// effects must be under guards that are never true.
+    pub(super) fn write_off_old_trips(&mut self, site: Site) -> Verdict {
+        let begun = self.cursor.trips.iter().filter(|trip| trip.begun).count();
+        for trip in 0..begun.saturating_sub(self.routes.most_stages) {
+            let Trip { block, base, .. } = self.cursor.trips[trip];
+            let debts = std::mem::take(&mut self.cursor.trips[trip].debts);
+            let originals = self.plan.originals_of(block);
+            for at in debts.shared(&debts).filter(|&at| originals[at].effect) {
+                let acts = self.executed(base + at);
+                self.claim_exclusive(acts, Cond::TRUE, site.blame(Cause::MissingEffect))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -360,9 +360,10 @@ impl Terms {
             return entry(side, location);
         }
         let Some(Node::Apply(head, args)) = self.node(term) else { return term };
-        let used = args.into_iter().filter(|&arg| arg != Term::Undefined);
-        let args: SmallVec<[Term; 3]> = used.map(|arg| self.substitute(arg, entry)).collect();
-        self.apply(head, &args)
+        let (mut new, used) =
+            (args, args.iter().take_while(|&&arg| arg != Term::Undefined).count());
+        new[..used].iter_mut().for_each(|arg| *arg = self.substitute(*arg, entry));
+        if new == args { term } else { self.apply(head, &new[..used]) }
     }
 
     /// A projected condition with each entry value replaced.
