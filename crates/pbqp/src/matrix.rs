@@ -15,14 +15,15 @@ pub enum Matrix {
 
 #[derive(Clone, Debug)]
 pub struct Dense {
-    columns: usize,
-    costs: Vec<Cost>,
+    pub(crate) columns: usize,
+    pub(crate) costs: Vec<Cost>,
 }
 
 impl Dense {
     pub fn new(rows: usize, columns: usize, mut cost: impl FnMut(usize, usize) -> Cost) -> Dense {
-        let cells = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
-        Dense { columns, costs: cells.map(|(row, column)| cost(row, column)).collect() }
+        let mut costs = Vec::with_capacity(rows * columns);
+        (0..rows).for_each(|row| costs.extend((0..columns).map(|column| cost(row, column))));
+        Dense { columns, costs }
     }
 
     /// Moves what depends on one end alone into that end's costs. Returns whether anything is left.
@@ -100,7 +101,7 @@ impl View<'_> {
 
     /// Adds to each near option the least that the far end and this edge then cost.
     pub fn add_least(&self, far: &[Cost], near: &mut [Cost]) {
-        let Matrix::Same(_) = self.matrix else {
+        let &Matrix::Same(same) = self.matrix else {
             for (option, cost) in near.iter_mut().enumerate() {
                 *cost += (0..)
                     .zip(far)
@@ -110,18 +111,34 @@ impl View<'_> {
             return;
         };
         let best = cheapest(far, 0);
-        let second =
-            far[..best].iter().chain(&far[best + 1..]).copied().fold(Cost::INFINITY, Cost::min);
-        for (option, cost) in near.iter_mut().enumerate() {
+        let second = least(&far[..best]).min(least(&far[best + 1..]));
+        // Only option 0 and the far end's best differ from the rest, so the loop needs no test.
+        let least_for = |option: usize| {
             let same =
                 far.get(option).map_or(Cost::INFINITY, |own| own + self.cost(option, option));
-            *cost += same.min(if option == best { second } else { far[best] });
-        }
+            same.min(if option == best { second } else { far[best] })
+        };
+        let special =
+            [0, best].map(|option| near.get(option).map(|cost| (option, cost + least_for(option))));
+        let (shared, beyond) = near.split_at_mut(far.len().min(near.len()));
+        shared.iter_mut().zip(far).for_each(|(cost, own)| *cost += far[best].min(own + same));
+        beyond.iter_mut().for_each(|cost| *cost += far[best]);
+        special.into_iter().flatten().for_each(|(option, cost)| near[option] = cost);
     }
+}
+
+/// Eight at a time, which the compiler can vectorise.
+fn least(costs: &[Cost]) -> Cost {
+    let less = |a: Cost, b: Cost| if b < a { b } else { a };
+    let (chunks, rest) = costs.as_chunks::<8>();
+    let lanes = chunks.iter().fold([Cost::INFINITY; 8], |lanes, chunk| {
+        std::array::from_fn(|lane| less(lanes[lane], chunk[lane]))
+    });
+    lanes.iter().chain(rest).copied().fold(Cost::INFINITY, less)
 }
 
 /// The first option of least cost, searching from `start` round.
 pub(crate) fn cheapest(costs: &[Cost], start: usize) -> usize {
-    let least = costs.iter().copied().fold(Cost::INFINITY, Cost::min);
+    let least = least(costs);
     (start..costs.len()).chain(0..start).find(|&option| costs[option] == least).unwrap_or(0)
 }

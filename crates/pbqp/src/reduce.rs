@@ -3,12 +3,18 @@
 //! R0, R1 and R2 remove a node with that many edges and leave its least cost with its neighbours.
 //! R0 also takes a node that only repels and has more cheapest options than neighbours, since one of
 //! them will be left. RN is the guess: it fixes the option that is cheapest in the neighbourhood.
+//!
+//! R2 makes a table, so it has a budget that is linear in the problem. Past that, RN takes over.
 
 use crate::graph::EdgeId;
 use crate::matrix::cheapest;
 use crate::{Cost, Dense, Matrix, Node, Problem};
 use cranelift_entity::EntityRef;
 use std::sync::Arc;
+
+/// The cells of all the tables that R2 may make: so many, and so many for each option of each node.
+const CELLS: usize = 1 << 16;
+const CELLS_PER_OPTION: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Solution {
@@ -31,7 +37,10 @@ impl Problem {
             |node: &Node| self.nodes[*node].urgency.unwrap_or(self.nodes[*node].degree as f32);
         by_urgency.sort_by(|a, b| urgency(b).total_cmp(&urgency(a)));
         let count = self.nodes.len();
+        let options: usize = self.nodes.values().map(|node| node.costs.len()).sum();
         let mut solver = Solver {
+            last_guess: 0,
+            cells_left: CELLS + CELLS_PER_OPTION * options,
             pending: self.nodes.keys().collect(),
             problem: self,
             is_removed: vec![false; count],
@@ -53,6 +62,9 @@ impl Problem {
 
 struct Solver {
     problem: Problem,
+    cells_left: usize,
+    /// Ties go to the option after this one.
+    last_guess: usize,
     /// Nodes that changed since they were last looked at.
     pending: Vec<Node>,
     is_removed: Vec<bool>,
@@ -70,7 +82,7 @@ impl Solver {
                 continue;
             }
             let is_carefree = self.is_carefree(node);
-            if !is_carefree && self.problem.nodes[node].degree > 2 {
+            if !is_carefree && !self.can_fold(node) {
                 continue;
             }
             let edges = self.remove(node);
@@ -82,6 +94,17 @@ impl Solver {
             }
             self.removed.push((node, edges));
         }
+    }
+
+    /// Whether R0, R1 or R2 applies. If it is R2, its table is charged to the budget.
+    fn can_fold(&mut self, node: Node) -> bool {
+        let problem = &self.problem;
+        if problem.nodes[node].degree != 2 {
+            return problem.nodes[node].degree < 2;
+        }
+        let options = |edge: EdgeId| problem.nodes[problem.edges[edge].other(node)].costs.len();
+        let cells = problem.edges_of(node).map(options).product();
+        self.cells_left.checked_sub(cells).map(|left| self.cells_left = left).is_some()
     }
 
     fn is_carefree(&mut self, node: Node) -> bool {
@@ -125,17 +148,17 @@ impl Solver {
         };
         let (first, second) = (outer.other(node), inner.other(node));
         let (rows, columns) = (nodes[first].costs.len(), nodes[second].costs.len());
-        let mut table = vec![0.0; rows * columns];
+        let (mut table, mut own) = (vec![0.0; rows * columns], Vec::new());
         for (option, row) in table
             .chunks_mut(columns)
             .enumerate()
             .filter(|(option, _)| nodes[first].costs[*option].is_finite())
         {
-            let mut own = nodes[node].costs.clone();
+            own.clone_from(&nodes[node].costs);
             outer.from(node).add_given(option, &mut own);
             inner.from(second).add_least(&own, row);
         }
-        let dense = Dense::new(rows, columns, |row, column| table[row * columns + column]);
+        let dense = Dense { columns, costs: table };
         self.problem.join(first, second, Matrix::Dense(Arc::new(dense)));
         (self.ties[first.index()], self.ties[second.index()]) = (None, None);
     }
@@ -161,7 +184,9 @@ impl Solver {
         }
         // A neighbour that is already hopeless says nothing of which option is better.
         let is_hopeless = local.iter().all(|cost| cost.is_infinite());
-        let choice = cheapest(if is_hopeless { &nodes[node].costs } else { &local }, 0);
+        let costs = if is_hopeless { &nodes[node].costs } else { &local };
+        let choice = cheapest(costs, (self.last_guess + 1) % costs.len());
+        self.last_guess = choice;
         for edge in edges.iter().map(|&edge| &all[edge]) {
             let other = edge.other(node);
             edge.from(other).add_given(choice, &mut nodes[other].costs);

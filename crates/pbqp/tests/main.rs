@@ -81,6 +81,20 @@ fn a_clique_needs_a_guess_only_when_options_are_short() {
     }
 }
 
+/// A ring needs R2 for every node, and a table of 40,000 cells each time.
+#[test]
+fn a_guess_replaces_tables_past_the_budget() {
+    for (options, optimal) in [(4, true), (200, false)] {
+        let mut problem = Problem::default();
+        let costs =
+            |node: usize| (0..options).map(|option| ((node + option) % 3) as Cost).collect();
+        let nodes: Vec<_> = (0..100).map(|node| problem.add_node(costs(node))).collect();
+        (0..100)
+            .for_each(|at| problem.add_edge(nodes[at], nodes[(at + 1) % 100], Matrix::Same(-1.5)));
+        assert_eq!(problem.solve().optimal, optimal);
+    }
+}
+
 #[test]
 fn independent_edges_are_simplified_away() {
     let separable = Dense::new(3, 3, |row, column| (2 * row + column) as Cost);

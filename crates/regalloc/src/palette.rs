@@ -38,8 +38,9 @@ impl Palette {
         limit: Option<u32>,
     ) -> Palette {
         let (own, convention) = (&target.files[file], &target.convention);
-        let mut registers: Vec<Reg> = own.registers.clone();
-        registers.retain(|&reg| own.allocatable.contains(reg) && frame::can_hand_out(target, reg));
+        let (mut registers, usable) =
+            (own.registers.clone(), frame::usable_registers(target, file));
+        registers.retain(|&reg| usable.contains(reg));
         if let Some(limit) = limit.filter(|&limit| (limit as usize) < registers.len()) {
             registers = limited(function, target, outline, file, &registers, limit as usize);
         }
@@ -54,7 +55,7 @@ impl Palette {
         let set = registers.iter().copied().collect();
         let mut registers: Vec<_> = registers.into_iter().map(|reg| (reg, price(reg))).collect();
         // What survives a call comes last, and is left for the values that need it.
-        registers.sort_by_key(|&(reg, price)| {
+        registers.sort_by_cached_key(|&(reg, price)| {
             (price, locals.contains(reg) || convention.preserved.contains(reg))
         });
         let lists = [

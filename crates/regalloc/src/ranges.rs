@@ -55,6 +55,11 @@ impl Ranges {
         let Code { function, target, liveness, .. } = code;
         let count = function.values.len();
         let wanted: Vec<bool> = function.values.keys().map(wanted).collect();
+        let arrivals = function.layout.iter().flat_map(|&block| {
+            let own = liveness.live_in(block).iter().filter(|value| wanted[value.index()]);
+            own.map(move |&value| (block, value))
+        });
+        let live_in = Groups::new(&arrivals.collect::<Vec<_>>());
         let (mut points, mut values) = (Vec::new(), Vec::new());
         let (mut times, mut unwritten) = (vec![0..0; function.blocks.len()], vec![false; count]);
         let mut latest: Vec<Option<(BlockId, u32, Kind)>> = vec![None; count];
@@ -78,10 +83,7 @@ impl Ranges {
             };
             times[block.index()] = entry..entry + 1 + body.ops.len() as u32 * Ranges::TIMES_PER_OP;
             let mut frequency = body.frequency;
-            liveness
-                .live_in(block)
-                .iter()
-                .for_each(|&value| add(value, Kind::Entry, (0, entry, frequency)));
+            live_in[block].iter().for_each(|&value| add(value, Kind::Entry, (0, entry, frequency)));
             for (index, op) in (0..).zip(&body.ops) {
                 let at = |phase: u32| {
                     (index, entry + 1 + index * Ranges::TIMES_PER_OP + phase, frequency)
@@ -92,8 +94,7 @@ impl Ranges {
                     add(value, if kills { Kind::Def } else { Kind::Update }, at(1));
                 }
                 for edge in &op.edges {
-                    liveness
-                        .live_in(edge.block)
+                    live_in[edge.block]
                         .iter()
                         .for_each(|&value| add(value, Kind::Exit(edge.block), at(2)));
                 }

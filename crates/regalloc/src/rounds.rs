@@ -2,7 +2,7 @@
 
 use crate::assign::assign;
 use crate::frame::{self, Outline};
-use crate::graph;
+use crate::graph::{self, Excess};
 use crate::ranges::Ranges;
 use crate::spill::{self, History, Obstacle, Plan, Planner};
 use crate::{
@@ -15,6 +15,8 @@ use vliw_target::{RegSet, Target};
 
 /// No graph is built while this many more values than registers are live at once.
 const MOST_EXCESS: usize = 96;
+/// Without guards only copies share a register, and this many are hoped for.
+const SHARED_BY_COPIES: usize = 2;
 /// How often the pressure of one file is brought down without regard to colours.
 const MOST_RELIEFS: u32 = 6;
 
@@ -225,11 +227,11 @@ impl Allocation<'_> {
 
         let count = palette.registers.len();
         let (excess, slack) = if strategy == Spill::Best {
-            (count.min(MOST_EXCESS), 0)
+            (Excess { guarded: count.min(MOST_EXCESS), plain: SHARED_BY_COPIES }, 0)
         } else {
-            (MOST_EXCESS, MOST_EXCESS / 2)
+            (Excess { guarded: MOST_EXCESS, plain: MOST_EXCESS }, MOST_EXCESS / 2)
         };
-        let bounded = may_relieve.then(|| graph::build_within(code, &palette, count + excess));
+        let bounded = may_relieve.then(|| graph::build_within(code, &palette, excess));
         if let Some(None) = bounded
             && let Some(plans) = relief(slack)
         {

@@ -11,6 +11,7 @@ use vliw_target::{PairRule, RegSet};
 
 /// Weighs spills against copies.
 const COST_OF_MEMORY: Cost = 4.0;
+const COST_OF_SAVE: Cost = 1.0 / 16.0;
 
 pub struct Pbqp;
 
@@ -85,7 +86,7 @@ fn options(Problem { graph, palette, .. }: Problem<'_>) -> Vec<(Reg, Cost)> {
     let mut price = |price: Price| {
         unpaid += u32::from(price != Price::Free);
         let step = unpaid.div_ceil(4) as Cost / 1024.0;
-        if price == Price::Save { step + 1.0 / 16.0 } else { step }
+        if price == Price::Save { step + COST_OF_SAVE } else { step }
     };
     let beyond = graph.wishes.iter().map(|wish| wish.1).collect::<RegSet>() - palette.set;
     let own = palette.registers.iter().map(|&(reg, own)| (reg, price(own)));
@@ -102,10 +103,13 @@ fn pair_costs(rule: &PairRule, options: &[(Reg, Cost)]) -> Dense {
 }
 
 fn costs(problem: Problem<'_>, options: &[(Reg, Cost)], node: Node) -> Vec<Cost> {
-    let allowed = &problem.graph.nodes[node].allowed;
-    let registers = options
-        .iter()
-        .map(|&(reg, cost)| if allowed.contains(reg) { cost } else { Cost::INFINITY });
+    let data = &problem.graph.nodes[node];
+    let registers = options.iter().map(|&(reg, cost)| match data.allowed.contains(reg) {
+        // A larger window costs less than the false dependences of a loop that shares few registers.
+        true if data.awaits_schedule && cost < COST_OF_SAVE => 0.0,
+        true => cost,
+        false => Cost::INFINITY,
+    });
     // Even a value that never runs is kept in a register if one is left.
     let spill = 1.0 + COST_OF_MEMORY * (problem.spill_cost)(node);
     [spill].into_iter().chain(registers).collect()

@@ -6,7 +6,7 @@ mod preserved;
 mod stack;
 
 pub(crate) use finish::finish;
-pub(crate) use preserved::{can_hand_out, save_preserved};
+pub(crate) use preserved::{save_preserved, usable_registers};
 pub(crate) use stack::{after_window, enclose_stack_users, moves_stack, reserve};
 
 use vliw_ir::{EntityRef, Function, Reg};

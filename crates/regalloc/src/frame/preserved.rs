@@ -6,19 +6,20 @@
 use super::stack::{self, after_window};
 use crate::Error;
 use crate::edits::Edits;
-use vliw_ir::{BlockId, Function, Op, Operand, Reg, Type, Value};
+use vliw_ir::{BlockId, FileId, Function, Op, Operand, Reg, Type, Value};
 use vliw_target::{RegSet, Role, Target};
 
 fn is_predicate(target: &Target, reg: Reg) -> bool {
     target.home(Type::I1) == Some(target.registers[reg].file)
 }
 
-/// False for a preserved register that the machine has no way to save.
-pub(crate) fn can_hand_out(target: &Target, reg: Reg) -> bool {
+/// The allocatable registers of `file`, but for preserved ones that the machine has no way to save.
+pub(crate) fn usable_registers(target: &Target, file: FileId) -> RegSet {
     let roles = [Role::SavePredicates, Role::RestorePredicates];
-    !target.convention.preserved.contains(reg)
-        || !is_predicate(target, reg)
-        || roles.iter().all(|&role| target.with_role(role).is_some())
+    let can_save = target.home(Type::I1) != Some(file)
+        || roles.iter().all(|&role| target.with_role(role).is_some());
+    let all = target.files[file].allocatable;
+    if can_save { all } else { all - target.convention.preserved }
 }
 
 /// Saves `registers`, and adds to `saved` all that this covers. Returns the blocks that changed.

@@ -21,11 +21,20 @@ struct Live {
 const DEAD: u32 = u32::MAX;
 
 pub(crate) fn build(code: Code, palette: &Palette) -> Graph {
-    build_within(code, palette, usize::MAX).expect("nothing exceeds that bound")
+    let excess = Excess { guarded: usize::MAX, plain: usize::MAX };
+    build_within(code, palette, excess).expect("nothing exceeds that bound")
 }
 
-/// Gives up if more than `most_live` values are ever live, which bounds the size of the graph.
-pub(crate) fn build_within(code: Code, palette: &Palette, most_live: usize) -> Option<Graph> {
+/// How many more values than registers may be live at once: in a block where guards can let values
+/// share a register, and in any other.
+#[derive(Clone, Copy)]
+pub(crate) struct Excess {
+    pub guarded: usize,
+    pub plain: usize,
+}
+
+/// Gives up beyond `excess`, which bounds the size of the graph.
+pub(crate) fn build_within(code: Code, palette: &Palette, excess: Excess) -> Option<Graph> {
     let graph = find_nodes(code, palette);
     let count = graph.nodes.len();
     let mut builder = Builder {
@@ -40,7 +49,7 @@ pub(crate) fn build_within(code: Code, palette: &Palette, most_live: usize) -> O
         rotating: RegSet::default(),
     };
     if !builder.graph.nodes.is_empty() {
-        code.function.layout.iter().try_for_each(|&block| builder.walk(block, most_live))?;
+        code.function.layout.iter().try_for_each(|&block| builder.walk(block, excess))?;
     }
     builder.graph.connect(&builder.pairs);
     Some(builder.graph)
@@ -92,11 +101,17 @@ impl Builder<'_> {
         holder(self.code.function, self.palette, &self.graph, value)
     }
 
-    fn walk(&mut self, id: BlockId, most_live: usize) -> Option<()> {
+    fn walk(&mut self, id: BlockId, excess: Excess) -> Option<()> {
         let Code { function, target, liveness, mode, .. } = self.code;
+        let is_node = |&value: &Value| self.graph.node_of(value).is_some();
+        if !self.graph.names_nodes.contains(id) && !liveness.live_in(id).iter().any(is_node) {
+            return Some(());
+        }
         let block = &function.blocks[id];
         let partition = liveness.partition(id).filter(|_| mode == Mode::Partition);
         let site = Site { id, ops: &block.ops, events: liveness.events(id), partition };
+        let excess = if partition.is_some() { excess.guarded } else { excess.plain };
+        let most_live = excess.saturating_add(self.palette.registers.len());
         let rotates = block.kernel.is_some_and(|kernel| kernel.rotates);
         self.rotating =
             if rotates { target.rotating_registers(function) } else { RegSet::default() };
@@ -116,7 +131,12 @@ impl Builder<'_> {
                         self.write(&site, index, (value, holder), result.into());
                     }
                 }
-                Action::Finish => self.finish(&site, index),
+                Action::Finish => {
+                    let lost = self.finish(&site, index);
+                    if self.live.len() + lost > most_live {
+                        return None;
+                    }
+                }
             }
         }
         if rotates {
@@ -150,7 +170,8 @@ impl Builder<'_> {
         }
     }
 
-    fn finish(&mut self, site: &Site, index: usize) {
+    /// Returns how many registers the operation destroys.
+    fn finish(&mut self, site: &Site, index: usize) -> usize {
         let Code { function, target, liveness, .. } = self.code;
         let event = site.events[index];
         let op = &site.ops[event.op as usize];
@@ -160,7 +181,7 @@ impl Builder<'_> {
                 self.read(site, holder, when, cycle.unwrap_or(0));
             }
         }
-        let Some(clobbered) = target.clobbers(function, op) else { return };
+        let Some(clobbered) = target.clobbers(function, op) else { return 0 };
         self.confine_live(clobbered);
         // The stage predicates must last until the loop begins, though nothing names them.
         let lasts = target.role(op) == Some(Role::StartStages);
@@ -168,6 +189,7 @@ impl Builder<'_> {
             |later: &&Event| lasts || (cycle.is_some() && site.cycle(later.op) == cycle);
         let later = &site.events[index..];
         self.confine_written(&later[..later.iter().take_while(shares_cycle).count()], clobbered);
+        (clobbered & self.palette.set).len()
     }
 
     fn confine(&mut self, node: Node, forbidden: RegSet) {

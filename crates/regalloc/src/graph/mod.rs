@@ -6,12 +6,12 @@ mod build;
 mod coalesce;
 mod nodes;
 
-pub(crate) use build::{build, build_within};
+pub(crate) use build::{Excess, build, build_within};
 pub(crate) use coalesce::coalesce;
 
 use cranelift_entity::entity_impl;
 use cranelift_entity::packed_option::PackedOption;
-use vliw_ir::{EntityRef, Groups, PrimaryMap, Reg, Value};
+use vliw_ir::{BlockId, EntityRef, EntitySet, Groups, PrimaryMap, Reg, Value};
 use vliw_target::{PairRule, RegSet};
 
 /// A web, or several that were coalesced. Nodes are numbered in the order of the code.
@@ -50,6 +50,8 @@ pub struct Graph {
     /// Each value of the file, in the order of the code.
     values: Vec<Value>,
     node_of: Vec<PackedOption<Node>>,
+    /// The blocks whose operations name a node.
+    names_nodes: EntitySet<BlockId>,
     starts: Vec<u32>,
     neighbours: Vec<Node>,
 }

@@ -48,6 +48,11 @@ impl Finder<'_> {
         for &id in &function.layout {
             let block = &function.blocks[id];
             for op in &block.ops {
+                position += 1;
+                if !op.uses().chain(op.results.iter().copied()).any(|value| self.is_node(value)) {
+                    continue;
+                }
+                self.graph.names_nodes.insert(id);
                 let instr = target.instr(op);
                 let mut name = |value: Value, among: Option<&RegSet>| {
                     let node = self.name(value, position)?;
@@ -74,7 +79,6 @@ impl Finder<'_> {
                 if let Some(halves) = target.pair(op) {
                     self.note_pair(halves);
                 }
-                position += 1;
             }
         }
         self.graph.index_pairs();
@@ -87,13 +91,18 @@ impl Finder<'_> {
     }
 
     #[inline]
+    fn is_node(&self, value: Value) -> bool {
+        let data = &self.code.function.values[value];
+        data.file == Some(self.palette.file) && data.reg.is_none()
+    }
+
+    #[inline]
     fn name(&mut self, value: Value, position: u32) -> Option<Node> {
         if let Some(node) = self.graph.node_of(value) {
             self.graph.nodes[node].last = position;
             return Some(node);
         }
-        let data = &self.code.function.values[value];
-        if data.file != Some(self.palette.file) || data.reg.is_some() {
+        if !self.is_node(value) {
             return None;
         }
         let (first, last, allowed) = (position, position, self.palette.set);

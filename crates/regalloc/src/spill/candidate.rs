@@ -88,7 +88,7 @@ impl<'a> Candidate<'a> {
             });
         }
         if !web.stores_freely() {
-            let defs = web.cost_of_defs();
+            let defs = web.cost_of_defs;
             outlooks
                 .iter_mut()
                 .filter(|outlook| outlook.store > 0.0)
@@ -117,7 +117,7 @@ impl<'a> Candidate<'a> {
     pub fn evict(&mut self, span: usize) -> Vec<usize> {
         let (web, outlook) = (self.web, self.outlooks[span]);
         self.stored_in = Some(web.points[span].block);
-        self.stored_at_defs |= web.cost_of_defs() <= outlook.store * TOLERANCE;
+        self.stored_at_defs |= web.cost_of_defs <= outlook.store * TOLERANCE;
         self.evicted[span] = true;
         let mut spans = vec![span];
         self.stay_out_after(&mut spans, outlook.fill);

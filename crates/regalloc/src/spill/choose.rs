@@ -125,7 +125,7 @@ impl<'a> Planner<'a> {
         }
         let fills =
             far.filter(|&span| web.stops[span].act == Act::Use).map(|span| web.stops[span].cost);
-        fills.sum::<f32>() * web.fill_weight() + web.cost_of_defs() + f32::MIN_POSITIVE
+        fills.sum::<f32>() * web.fill_weight() + web.cost_of_defs + f32::MIN_POSITIVE
     }
 
     fn everywhere(&self, web: &Web) -> Plan {

@@ -75,6 +75,8 @@ pub(super) struct Web<'a> {
     pub partial: bool,
     pub written_in_kernel: bool,
     pub pinned: bool,
+    /// What a store after each definition costs.
+    pub cost_of_defs: f32,
 }
 
 impl<'a> Web<'a> {
@@ -121,6 +123,7 @@ impl<'a> Web<'a> {
             partial,
             written_in_kernel,
             pinned,
+            cost_of_defs: 0.0,
         };
         web.add_stops(code);
         for &(exit, entry) in &web.links {
@@ -128,6 +131,11 @@ impl<'a> Web<'a> {
             web.stops[exit].next_exit = web.stops[entry].next_exit.replace(exit as u32);
         }
         web.protect_checks(code);
+        let is_stored = |(stop, _): &(&Stop, &Point)| {
+            matches!(stop.act, Act::Def | Act::Update) && !stop.unchecked
+        };
+        web.cost_of_defs =
+            web.stops.iter().zip(points).filter(is_stored).map(|(_, def)| def.frequency).sum();
         web
     }
 
@@ -240,14 +248,6 @@ impl<'a> Web<'a> {
     /// Making a constant again costs no access to memory.
     pub fn fill_weight(&self) -> f32 {
         if matches!(self.home, Home::Constant(_)) { 0.5 } else { 1.0 }
-    }
-
-    /// What a store after each definition costs.
-    pub fn cost_of_defs(&self) -> f32 {
-        let is_write = |(stop, _): &(&Stop, &Point)| {
-            matches!(stop.act, Act::Def | Act::Update) && !stop.unchecked
-        };
-        self.stops.iter().zip(self.points).filter(is_write).map(|(_, point)| point.frequency).sum()
     }
 
     /// Whether a store may stand anywhere, not only right after a definition.
