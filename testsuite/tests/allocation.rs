@@ -247,6 +247,19 @@ fn a_large_frame_opens_with_few_registers() {
     }
 }
 
+#[test]
+fn a_spilled_predicate_is_not_spilled_into_a_second_word() {
+    let mut text = String::from("func f(x: i32) -> i32 {\n");
+    (0..4).for_each(|n| writeln!(text, "p{n} = slt x, {n}").unwrap());
+    (0..4).for_each(|n| writeln!(text, "if p{n} goto exit{n}").unwrap());
+    (0..4).for_each(|n| writeln!(text, "return {}\n exit{n}:", n + 4).unwrap());
+    let embedded = vliw::load_target("embedded").unwrap();
+    let options = options("order=before registers=predicate=2");
+    let compiled = compile(&(text + "return 9\n}"), &embedded, &options).unwrap();
+    assert_eq!([-1, 0, 1, 2, 3].map(|x| call(&compiled, &[x]).result), [5, 6, 7, 9, 4]);
+    assert!(compiled.module.functions[0].ops().count() < 40, "{}", compiled.ir());
+}
+
 /// `count` values that are all live across a loop, and summed after it.
 fn live_across_loop(count: usize) -> String {
     let mut text = String::from("func f(x: i64, n: i64) -> i64 {\n y = copy x\n");

@@ -51,7 +51,10 @@ impl<'a> Planner<'a> {
                 let time = ranges.time(block, index);
                 slot_accesses.extend(slot_of(op).map(|slot| (slot, time)));
                 // The store of a piece may move up as far as its definition.
-                let homes = op.results.iter().filter_map(|&value| history.pieces[value].slot);
+                let homes = op
+                    .results
+                    .iter()
+                    .filter_map(|&value| history.pieces[value].slot.or(history.pieces[value].word));
                 slot_accesses.extend(
                     homes.filter(|&slot| Some(slot) != slot_of(op)).map(|slot| (slot, time + 1)),
                 );

@@ -39,6 +39,8 @@ struct Piece {
     slot: Option<u32>,
     /// Whether it is only the address of a slot.
     is_address: bool,
+    /// For the general value that holds a spilled predicate: a number that no slot has.
+    word: Option<u32>,
 }
 
 #[derive(Default)]

@@ -136,7 +136,7 @@ impl Rewriter<'_> {
                     generation: plan.generation,
                     partial: plan.partial,
                     slot,
-                    is_address: false,
+                    ..Piece::default()
                 };
                 self.history.temporaries.insert(name);
                 name
@@ -158,6 +158,7 @@ impl Rewriter<'_> {
     /// fill is turned into a guard.
     fn new_word(&mut self, plan: &Plan) -> Option<Value> {
         let word = self.function.new_value_in(self.target.word, self.target.general());
+        self.history.pieces[word].word = Some(!word.as_u32());
         if plan.steps.iter().any(|step| step.act == Act::Update) && plan.partial {
             let zero = self.target.copy(self.function, word, Operand::int(self.target.word, 0))?;
             let start = frame::after_window(self.function, self.target);

@@ -99,12 +99,9 @@ impl<'a> Web<'a> {
             piece.partial || ranges.may_be_unwritten(value) || points.iter().any(guarded_start);
         let is_write = |point: &&Point| matches!(point.kind, Kind::Def | Kind::Update);
         let written_in_kernel = points.iter().filter(is_write).any(|point| rotates(code, point));
-        let home = home(
-            code,
-            value,
-            points,
-            piece.slot.filter(|&slot| owns(code, points, slot_accesses, slot)),
-        );
+        let is_own = |slot: &u32| owns(code, points, slot_accesses, *slot);
+        let is_steady = |read: Value| history.pieces[read].word.is_some_and(|word| is_own(&word));
+        let home = home(code, value, points, piece.slot.filter(is_own), is_steady);
         let pinned = piece.generation >= LAST_GENERATION
             || code.function.values[value].reg.is_some()
             || (written_in_kernel && (partial || matches!(home, Home::Word)))
@@ -125,7 +122,7 @@ impl<'a> Web<'a> {
             pinned,
             cost_of_defs: 0.0,
         };
-        web.add_stops(code);
+        web.add_stops(code, history);
         for &(exit, entry) in &web.links {
             web.stops[exit].entry = Some(entry as u32);
             web.stops[exit].next_exit = web.stops[entry].next_exit.replace(exit as u32);
@@ -139,7 +136,11 @@ impl<'a> Web<'a> {
         web
     }
 
-    fn add_stops(&mut self, code: Code) {
+    fn add_stops(&mut self, code: Code, history: &History) {
+        let is_word = matches!(self.home, Home::Word);
+        let is_sent_home = |point: &Point| {
+            is_word && point.kind == Kind::Use && history.stores.contains(op_at(code, point).id)
+        };
         let mut named_here = false;
         for (index, point) in self.points.iter().enumerate() {
             let previous = index
@@ -163,6 +164,8 @@ impl<'a> Web<'a> {
                         Span::Sealed
                     }
                 }
+                // A predicate on its way to one word gains nothing from a stop in another.
+                Some(previous) if previous.kind == Kind::Def && is_sent_home(point) => Span::Fixed,
                 Some(_) => Span::Open,
             };
             let cost = if span == Span::Open { cost_at(code, point) } else { f32::INFINITY };
@@ -295,7 +298,14 @@ fn owns(code: Code, points: &[Point], slot_accesses: &[(u32, u32)], slot: u32) -
     !points.array_windows().any(is_foreign)
 }
 
-fn home(code: Code, value: Value, points: &[Point], slot: Option<u32>) -> Home {
+/// `is_steady` accepts the words of spilled predicates that do not change within the range.
+fn home(
+    code: Code,
+    value: Value,
+    points: &[Point],
+    slot: Option<u32>,
+    is_steady: impl Fn(Value) -> bool,
+) -> Home {
     let mut writes = points.iter().filter(|point| matches!(point.kind, Kind::Def | Kind::Update));
     let first = writes.clone().next().map(|point| op_at(code, point));
     let repeats = |first: &&Op| {
@@ -305,8 +315,15 @@ fn home(code: Code, value: Value, points: &[Point], slot: Option<u32>) -> Home {
                 && !rotates(code, point)
         })
     };
-    match first.filter(|op| code.rematerialises && makes_constant(code, op, value)).filter(repeats)
-    {
+    let is_remade = |op: &&Op| {
+        (code.rematerialises && makes_constant(code, op, value))
+            || op.uses().next().is_some_and(|read| {
+                code.function.values[value].ty == Type::I1
+                    && op.uses().count() == 1
+                    && is_steady(read)
+            })
+    };
+    match first.filter(is_remade).filter(repeats) {
         Some(op) => Home::Constant(Box::new(op.clone())),
         None if code.function.values[value].file == code.target.home(Type::I1) => Home::Word,
         None => Home::Slot(slot),
