@@ -4,10 +4,14 @@ use crate::build::Build;
 use anyhow::{Context, Result};
 use comfy_table::{CellAlignment, Table, presets};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use vliw::Target;
+use vliw::ir::{Function, Value};
 use vliw::liveness::Mode;
 use vliw::regalloc::demand;
 use vliw_testsuite::kernels::{self, Kernel};
+
+const MODES: [Mode; 4] = [Mode::Plain, Mode::FirstDef, Mode::FirstDefExact, Mode::Partition];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Topic {
@@ -88,7 +92,7 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
         if matches!(args.topic, Topic::Liveness) {
-            print_demand(&programs, &target)?;
+            print_demand(&programs, &target, args.programs)?;
         }
     }
     print(
@@ -145,39 +149,68 @@ fn print_programs(programs: &[Kernel], values: &[&str], columns: &[Vec<Figures>]
     );
 }
 
-/// The general registers and interference edges of the scheduled functions that write under guards.
-fn print_demand(programs: &[Kernel], target: &Target) -> Result<()> {
-    let modes = [Mode::Plain, Mode::FirstDef, Mode::FirstDefExact, Mode::Partition];
-    let mut functions = Vec::new();
+/// The general registers and interference edges of the scheduled functions that have guards.
+fn print_demand(programs: &[Kernel], target: &Target, each: bool) -> Result<()> {
+    let options = vliw::Options {
+        stop_after: Some("schedule".into()),
+        pipeline: false,
+        ..Default::default()
+    };
+    let (mut rows, mut totals) = (Vec::new(), [(0, [[0; 2]; MODES.len()]); 2]);
     for kernel in programs {
         let program = vliw::parse(&kernel.text, &kernel.path.display().to_string(), target)?;
-        let options = vliw::Options {
-            stop_after: Some("schedule".into()),
-            pipeline: false,
-            ..Default::default()
-        };
-        functions.extend(vliw::compile(&program, target, &options)?.module.functions);
+        let module = vliw::compile(&program, target, &options)?.module;
+        for function in &module.functions {
+            let Some(guards) = guards(function, target) else { continue };
+            let figures = MODES.map(|mode| {
+                let own = demand(function, target, mode, target.general());
+                [own.registers, own.graph.edge_count()]
+            });
+            let (count, sums) = &mut totals[guards as usize];
+            *count += 1;
+            sums.as_flattened_mut()
+                .iter_mut()
+                .zip(figures.as_flattened())
+                .for_each(|(sum, own)| *sum += own);
+            let name = format!("{}: {}, {guards:?}", kernel.name, module.name(function.symbol));
+            rows.extend(each.then_some((name, figures)));
+        }
     }
-    functions.retain(|function| {
-        let is_general =
-            |value: &vliw::ir::Value| function.values[*value].file == Some(target.general());
-        function.ops().any(|op| op.guard.is_some() && op.results.iter().any(is_general))
-    });
-    let row = |mode: Mode| {
-        let demands =
-            functions.iter().map(|function| demand(function, target, mode, target.general()));
-        let (registers, edges) = demands
-            .fold((0, 0), |sum, own| (sum.0 + own.registers, sum.1 + own.graph.edge_count()));
-        vec![
-            target.name.clone(),
-            mode.to_string(),
-            functions.len().to_string(),
-            registers.to_string(),
-            edges.to_string(),
-        ]
+    let kinds = [Guards::Updates, Guards::Temporaries].into_iter().zip(totals);
+    rows.extend(kinds.map(|(guards, (count, sums))| (format!("{count} with {guards:?}"), sums)));
+    let row = |(name, figures): (String, [[usize; 2]; MODES.len()])| {
+        let cells = figures.map(|[registers, edges]| format!("{registers} / {edges}"));
+        [name].into_iter().chain(cells).collect()
     };
-    print(&["machine", "liveness", "functions", "registers", "edges"], modes.map(row).into());
+    let corner = format!("{}: registers / edges", target.name);
+    print(
+        &[&[corner.as_str()], Topic::Liveness.choices().1].concat(),
+        rows.into_iter().map(row).collect(),
+    );
     Ok(())
+}
+
+/// What a function writes to general registers under guards.
+#[derive(Clone, Copy, Debug)]
+enum Guards {
+    /// Only values that it also writes without one, as a select does. No analysis shortens those.
+    Updates,
+    /// Also a value that it never writes without one.
+    Temporaries,
+}
+
+fn guards(function: &Function, target: &Target) -> Option<Guards> {
+    let written = |guarded: bool| -> BTreeSet<Value> {
+        let ops = function.ops().filter(|op| op.guard.is_some() == guarded);
+        let is_general = |value: &Value| {
+            let data = function.values[*value];
+            data.file == Some(target.general()) && data.reg.is_none()
+        };
+        ops.flat_map(|op| op.results.iter().copied()).filter(is_general).collect()
+    };
+    let (guarded, plain) = (written(true), written(false));
+    let guards = if guarded.is_subset(&plain) { Guards::Updates } else { Guards::Temporaries };
+    (!guarded.is_empty()).then_some(guards)
 }
 
 fn print(header: &[&str], rows: Vec<Vec<String>>) {
