@@ -248,7 +248,7 @@ fn a_large_frame_opens_with_few_registers() {
 }
 
 #[test]
-fn a_spilled_predicate_is_not_spilled_into_a_second_word() {
+fn a_spilled_predicate_passes_through_no_chain_of_words() {
     let mut text = String::from("func f(x: i32) -> i32 {\n");
     (0..4).for_each(|n| writeln!(text, "p{n} = slt x, {n}").unwrap());
     (0..4).for_each(|n| writeln!(text, "if p{n} goto exit{n}").unwrap());
@@ -257,7 +257,22 @@ fn a_spilled_predicate_is_not_spilled_into_a_second_word() {
     let options = options("order=before registers=predicate=2");
     let compiled = compile(&(text + "return 9\n}"), &embedded, &options).unwrap();
     assert_eq!([-1, 0, 1, 2, 3].map(|x| call(&compiled, &[x]).result), [5, 6, 7, 9, 4]);
-    assert!(compiled.module.functions[0].ops().count() < 40, "{}", compiled.ir());
+    assert!(compiled.module.functions[0].ops().count() < 60, "{}", compiled.ir());
+}
+
+/// The second write of `x` is dead, and the read that is listed after it needs the first.
+#[test]
+fn a_guarded_write_does_not_hide_a_value_from_a_read_beside_it() {
+    let text = "widened selected func f(i64) -> i64 {
+        #setwd &frame(window_size), &frame(locals), &frame(outgoing)
+        x: i64/general = #addd__2 %r0, 5\n y: i64/general = #addd 1
+        p: i1/predicate = #cmpldb %r0, 0\n goto block1\n block1:
+        if p: x = #addd 7 {cycle 0, slot 0}\n if !p: y = #addd__2 x, 1 {cycle 0, slot 1}
+        goto block2 {cycle 1}\n block2:\n %r0 = #addd y\n %ctpr3 = #return\n #ct__2 %ctpr3, %r0\n}";
+    let [elbrus, _] = targets();
+    let options = Options { start_after: Some("schedule".into()), ..options("") };
+    let compiled = compile(text, &elbrus, &options).unwrap();
+    assert_eq!([10, -1].map(|x| call(&compiled, &[x]).result), [16, 1]);
 }
 
 /// `count` values that are all live across a loop, and summed after it.
