@@ -15,12 +15,14 @@ pub struct Tracer<'a> {
     out: &'a mut dyn Write,
     /// How often each step had taken effect before this cycle.
     seen: Vec<u64>,
+    /// The cycle after the last one described, and the idle cycles that its wide instruction asked for.
+    next: (u64, u64),
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(image: &'a Image, target: &'a Target, out: &'a mut dyn Write) -> Self {
         let steps = image.routines.iter().map(|routine| routine.operations().count()).sum();
-        Tracer { printer: Printer::new(image, target), out, seen: vec![0; steps] }
+        Tracer { printer: Printer::new(image, target), out, seen: vec![0; steps], next: (0, 0) }
     }
 
     /// Describes the cycle that has just issued, `stall` cycles late.
@@ -37,6 +39,13 @@ impl<'a> Tracer<'a> {
         let name = program.image.data.name(code.routine.symbol).escape_debug();
         let offset = machine.at - code.start;
         write!(self.out, "{:>8}  {name}+{offset} ({})", board.elapsed(), wide.block)?;
+        let (expected, idle) =
+            std::mem::replace(&mut self.next, (board.elapsed() + 1, wide.idle.into()));
+        match board.elapsed().saturating_sub(expected + stall) {
+            0 => {}
+            gap if gap <= idle => write!(self.out, ", after {gap} idle")?,
+            gap => write!(self.out, ", after {gap} for a taken branch or a host routine")?,
+        }
         match board.wait.filter(|_| stall > 0) {
             Some(wait) => writeln!(self.out, ", {stall} late: {}", reason(wait, machine.target))?,
             None => writeln!(self.out)?,
