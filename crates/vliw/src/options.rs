@@ -147,6 +147,21 @@ impl Options {
         Ok(())
     }
 
+    /// The values of an option that has a fixed list of them, the default first; else none.
+    pub fn values(&self, name: &str) -> Vec<String> {
+        match name {
+            "order" => ORDERS.map(|choice| choice.0.into()).into(),
+            "scheduler" => self.schedulers.iter().map(|one| one.name().into()).collect(),
+            "allocator" => self.allocators.iter().map(|one| one.name().into()).collect(),
+            "spill" => Spill::iter().map(|one| one.to_string()).collect(),
+            "liveness" => LIVENESS.map(|choice| choice.0.into()).into(),
+            "if-convert" | "pipeline" | "global-schedule" | "pressure-aware" | "check" => {
+                SWITCH.map(|choice| choice.0.into()).into()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The names and values that, given to [`Options::set`] in turn, choose this strategy.
     pub fn pairs(&self) -> Vec<(&'static str, String)> {
         let mut pairs = vec![

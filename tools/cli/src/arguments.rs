@@ -3,7 +3,8 @@
 use crate::compare::Compare;
 use crate::target::TargetCommand;
 use crate::views::{Explain, Graph};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
 use vliw::{COptions, Error, MachineOptions, Options, Profile, RunOptions, Target};
 
@@ -16,6 +17,26 @@ const STEPS_PER_CYCLE: u64 = 64;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Arguments {
+    /// The grammar for completion scripts. It also lists the values that only the library checks.
+    pub fn with_choices() -> clap::Command {
+        let with_values = |arg: clap::Arg| {
+            let values = match arg.get_long().unwrap_or_default() {
+                "start-after" | "stop-after" => {
+                    vliw::PASSES.iter().map(|pass| pass.name.into()).collect()
+                }
+                name => Options::default().values(name),
+            };
+            if values.is_empty() {
+                arg
+            } else {
+                arg.value_parser(PossibleValuesParser::new(values))
+            }
+        };
+        Arguments::command().mut_subcommands(|command| command.mut_args(with_values))
+    }
 }
 
 #[derive(Subcommand)]

@@ -2,7 +2,6 @@
 
 use crate::arguments::{Arguments, Build, Command, Compile, Emit, Run};
 use crate::output;
-use clap::CommandFactory;
 use vliw::ir::Module;
 use vliw::{Compiled, Error, Options, Target};
 
@@ -15,7 +14,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Error> {
         Command::Graph(command) => command.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "vliw", &mut script);
+            clap_complete::generate(shell, &mut Arguments::with_choices(), "vliw", &mut script);
             output::print(String::from_utf8_lossy(&script))
         }
         Command::Target(command) => crate::target::execute(&command),

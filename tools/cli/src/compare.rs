@@ -86,9 +86,16 @@ impl Compare {
 }
 
 fn report_failures(comparison: &Comparison) -> Result<(), Error> {
-    for (row, failure) in comparison.failures() {
+    let failures = Vec::from_iter(comparison.failures());
+    let alike = failures.chunk_by(|(a, first), (b, second)| {
+        (&a.program, &a.target, &first.message) == (&b.program, &b.target, &second.message)
+    });
+    for run in alike {
+        let (row, failure) = run[0];
         let variant = comparison.setup.describe(&row.variant);
-        eprintln!("{} on {} {variant}: {}", row.program, row.target, failure.message);
+        let more =
+            if run.len() > 1 { format!(" and {} more", run.len() - 1) } else { String::new() };
+        eprintln!("{} on {} {variant}{more}: {}", row.program, row.target, failure.message);
     }
     let Some(status) = comparison.failures().map(|own| own.1.status).max() else { return Ok(()) };
     Err(Error::Cells { failed: comparison.failures().count(), all: comparison.rows.len(), status })

@@ -104,3 +104,9 @@ fn names_stay_text() {
     let page = folder.read("out.html");
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
 }
+
+#[test]
+fn a_misspelt_axis_gets_the_names_of_the_options() {
+    let folder = Folder::with(&[("a.vir", ANSWER)]);
+    folder.fails("compare a.vir --vary ordr=before,after", 1, &["one of order, "]);
+}

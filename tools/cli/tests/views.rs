@@ -20,7 +20,7 @@ fn the_page_links_a_rotating_value_to_its_use_under_another_name() {
         );
 
         let kernel = page.split("<section").find(|own| own.contains("Modulo reservation")).unwrap();
-        let load = kernel.split("<td").find(|cell| cell.contains("title=\"load")).unwrap();
+        let load = kernel.split("<td").find(|cell| cell.contains("\nload")).unwrap();
         let [defined, used] = ["data-defines", "data-uses"].map(|name| attributes(load, name)[0]);
         let loaded =
             defined.split(' ').find(|own| used.split(' ').all(|other| other != *own)).unwrap();
@@ -84,7 +84,15 @@ fn a_trace_shows_results_and_leaves_json_alone() {
 
 #[test]
 fn completions_know_the_options() {
-    assert!(Folder::with(&[]).succeeds("completions bash").contains("--vary"));
+    let script = Folder::with(&[]).succeeds("completions bash");
+    assert!(script.contains("--vary") && script.contains("both before after integrated"));
+    assert!(script.contains("ssa inline simplify"));
+}
+
+#[test]
+fn a_trace_accounts_for_empty_cycles() {
+    let trace = Folder::with(&[("a.vir", ANSWER)]).succeeds("run a.vir --trace");
+    assert!(trace.contains(" idle\n"), "a return is prepared six cycles ahead: {trace}");
 }
 
 #[test]

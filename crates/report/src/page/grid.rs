@@ -34,7 +34,7 @@ impl Grid<'_> {
             BTreeSet::from_iter(self.lifetimes.spans.iter().filter_map(|own| self.file(own)));
         let has_stalls = cycles.iter().flatten().any(|cycle| cycle.stalls > 0);
         html! { .schedule {
-            table.grid {
+            .scroll { table.grid {
                 tr {
                     th { "cycle" }
                     @if has_stalls { th { "stalls" } }
@@ -55,7 +55,7 @@ impl Grid<'_> {
                         }
                     }
                 } }
-            }
+            } }
             (self.spans(&files, cycles.len() as u32))
         } }
     }
@@ -95,7 +95,7 @@ impl Grid<'_> {
         let (mut text, bare) = (String::new(), Operation { guard: None, ..operation.clone() });
         self.printer.operation(&mut text, self.code.routine, cycle.wide, &bare);
         html! {
-            td.op.(kind.unwrap_or_default()) title=(self.about(op, stage)) data-defines=(values(true)) data-uses=(values(false)) {
+            td.op.(kind.unwrap_or_default()) title={ (text.trim()) "\n" (self.about(op, stage)) } data-defines=(values(true)) data-uses=(values(false)) {
                 @if let Some((Storage::Register(reg), negated)) = operation.guard {
                     span.guard { @if negated { "(!" } @else { "(" } (self.register(references, reg, false)) ") " }
                 }

@@ -70,18 +70,37 @@ impl Experiment {
             }
         }
         if variants.iter().all(|variant| variant.target.is_err()) {
-            variants.into_iter().try_for_each(|variant| variant.target.map(drop))?;
-            return Err(Error::Usage("an experiment needs a machine".into()));
+            let error = variants.into_iter().find_map(|variant| variant.target.err());
+            return Err(self
+                .with_hint(error.unwrap_or(Error::Usage("an experiment needs a machine".into()))));
         }
         Ok(variants)
+    }
+
+    fn is_option(&self, axis: &Axis) -> bool {
+        axis.name == "registers" || !self.options.values(&axis.name).is_empty()
+    }
+
+    /// An axis that is no field of the description may be a misspelt option.
+    fn with_hint(&self, error: Error) -> Error {
+        let Error::Source(mut error) = error else { return error };
+        let is_blamed = |axis: &Axis| error.file.starts_with(&format!("--set {}=", axis.name));
+        if self.axes.iter().any(|axis| is_blamed(axis) && !axis.name.contains('.')) {
+            let names = Vec::from_iter(Options::default().pairs().into_iter().map(|pair| pair.0));
+            error.message += &format!(
+                "\n--vary takes a field of the description, or one of {}",
+                names.join(", ")
+            );
+        }
+        error.into()
     }
 
     fn variant<'a>(&self, target_name: &'a str, values: &[String]) -> Result<Variant<'a>, Error> {
         let mut options = Options { jobs: 0, ..self.options.clone() };
         options.keep.extend(self.machine.measure.iter().chain([&self.run.entry]).cloned());
-        let (known, mut fields) = (options.pairs(), self.fields.clone());
+        let mut fields = self.fields.clone();
         for (axis, value) in self.axes.iter().zip(values) {
-            if known.iter().any(|pair| pair.0 == axis.name) {
+            if self.is_option(axis) {
                 options.set(&axis.name, value)?;
             } else {
                 fields.push(format!("{}={value}", axis.name));
