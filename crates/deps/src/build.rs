@@ -97,10 +97,14 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A guard that is never true excludes even itself, but what it reads would be live for long
+    /// if the read could pass the write.
     fn disjoint(&self, a: Node, b: Node) -> bool {
         self.op(a).guard.is_some()
             && self.op(b).guard.is_some()
             && self.partition.ops_disjoint(a.index(), b.index())
+            && !self.partition.ops_disjoint(a.index(), a.index())
+            && !self.partition.ops_disjoint(b.index(), b.index())
     }
 
     /// Whether `node` writes `value` whatever its guard.
