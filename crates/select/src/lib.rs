@@ -10,6 +10,7 @@ mod chains;
 mod control;
 mod counted;
 mod cover;
+mod fields;
 mod leave_ssa;
 mod legalise;
 mod limits;
@@ -53,6 +54,7 @@ pub fn select(function: &mut Function, target: &Target, options: Options<'_>) ->
     legalise::unguard(function, target);
     vliw_loops::ensure_preheaders(function);
     branches::split_conditions(function, target);
+    fields::localise_fields(function, target);
     let stubs = leave_ssa::split_rare_exits(function);
     let order = vliw_cfg::Cfg::new(function).reverse_postorder().to_vec();
     let mut promises = legalise::legalise(function, target, &order, options)?;
