@@ -37,7 +37,16 @@ pub fn instructions() -> Vec<Kernel> {
 
 /// The LLVM IR of the C programs that are measured against GCC. Their pointers have 64 bits.
 pub fn yardstick() -> Vec<(Kernel, Baseline)> {
-    let folder = directory().join("yardstick");
+    with_baseline("yardstick")
+}
+
+/// More of the same kinds, on which the compiler is not tuned.
+pub fn held_out() -> Vec<(Kernel, Baseline)> {
+    with_baseline("held_out")
+}
+
+fn with_baseline(name: &str) -> Vec<(Kernel, Baseline)> {
+    let folder = directory().join(name);
     let table = fs::read_to_string(folder.join("baseline.tsv")).expect("there is a baseline");
     let program = |row: &str| {
         let columns = Vec::from_iter(row.split('\t'));

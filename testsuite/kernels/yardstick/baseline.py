@@ -71,7 +71,8 @@ def native_result(source: Path, scratch: Path) -> int:
     """Return the whole value of the program's `main`, which an exit status would truncate."""
     program = scratch / "native"
     command = ["cc", "-O1", "-ffp-contract=off", "-Dmain=program", "-xc", "-", "-o", str(program)]
-    subprocess.run(command, input=source.read_text() + DRIVER, text=True, check=True)
+    text = source.read_text() + DRIVER
+    subprocess.run(command, input=text, text=True, check=True, cwd=source.parent)
     return int(subprocess.check_output([program]))
 
 

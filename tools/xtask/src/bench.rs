@@ -28,6 +28,9 @@ const HEADER: [&str; 10] = [
 pub struct Args {
     /// Only the programs whose names contain this
     filter: Option<String>,
+    /// Measure the twelve programs that the compiler is not tuned on
+    #[arg(long)]
+    held_out: bool,
     /// Compiler options, as in "order=after pipeline=off"
     #[arg(long, default_value = "")]
     options: String,
@@ -43,7 +46,7 @@ struct Row {
 pub fn run(args: &Args) -> Result<()> {
     let referee = Referee::build()?;
     let targets = [vliw::load_target(oracle::MACHINE)?, vliw::load_target(SIMULATED)?];
-    let mut programs = kernels::yardstick();
+    let mut programs = if args.held_out { kernels::held_out() } else { kernels::yardstick() };
     programs.retain(|(kernel, _)| kernel.name.contains(args.filter.as_deref().unwrap_or_default()));
     ensure!(!programs.is_empty(), "no program has such a name");
     let rows = programs.par_iter().map(|(kernel, gcc)| {
