@@ -192,7 +192,8 @@ pub struct Op {
     /// In a kernel staged by a prologue counter: no effect while that counter is above this.
     pub hold: Option<u8>,
     /// In a pipelined block, a hint for the checker: its iteration, relative to the block's other
-    /// operations. In a rotating kernel that is minus its stage.
+    /// operations. In a rotating kernel that is minus its stage. Elsewhere it is 1 on an operation
+    /// that has moved across a back edge.
     pub iteration: i16,
     /// The line in the function's source file, or 0.
     pub line: u32,

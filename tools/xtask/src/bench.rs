@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use comfy_table::{CellAlignment, Table, presets};
 use rayon::prelude::*;
 use vliw::Target;
+use vliw::target::RegSet;
 use vliw_testsuite::kernels::{self, Baseline, Kernel};
 
 /// The machine that has no referee, and is measured on the simulator.
@@ -76,10 +77,29 @@ fn measure(
     let build = Build::new(kernel, &targets[0], options)?;
     let (_, verdict) = referee.compare(&build, false)?;
     let cycles = verdict.measured.context("the referee measured nothing")?.cycles;
+    require_tight_frames(&build)?;
     let bytes = oracle::code_bytes(&build.assembly())?;
     let simulated = Build::new(kernel, &targets[1], options)?.simulate(false)?.measured_cycles;
     let figures = [cycles, gcc.o2_cycles, gcc.best_cycles, bytes, gcc.best_bytes, simulated];
     Ok(Row { name: kernel.name.clone(), figures: figures.map(|figure| figure as f64) })
+}
+
+/// The timing model charges nothing for a window, so each must hold only registers that are named.
+fn require_tight_frames(build: &Build) -> Result<()> {
+    let target = build.compiled.target;
+    let locals = &target.window.as_ref().context("the machine has no window")?.locals;
+    for function in &build.compiled.module.functions {
+        let values = function.ops().flat_map(|op| op.uses().chain(op.results.iter().copied()));
+        let named: RegSet = values.filter_map(|value| function.values[value].reg).collect();
+        let needed = named | target.rotating_registers(function);
+        let mut frame =
+            locals.iter().take(function.frame.locals as usize).skip(function.param_types.len());
+        ensure!(
+            frame.all(|&reg| needed.contains(reg)),
+            "a frame has a register that nothing names"
+        );
+    }
+    Ok(())
 }
 
 fn group(row: &Row) -> &str {

@@ -153,6 +153,13 @@ impl Cover<'_> {
         let (target, word, file) = (self.target, self.target.word, self.file_of(result));
         let ty = if ty == Type::F80 { Type::F64 } else { ty };
         let fixed = constant.bits().and_then(|bits| target.files[file].constant_register(ty, bits));
+        // A copy within a floating file takes a unit that a pipelined loop may be short of.
+        let from_general = self.move_price(target.general(), file);
+        let copy = target.move_between(file, file).map(|id| self.price(target.instrs[id].class));
+        let is_dear = self.is_pipelined
+            && file != target.general()
+            && from_general.zip(copy).is_some_and(|(moved, copy)| moved.0 < copy);
+        let fixed = fixed.filter(|_| !is_dear);
         let bits = constant.bits().map_or(constant, |bits| Operand::int(word, ty.signed(bits)));
         if !target.files[file].is_floating()
             && let Some(op) = target.copy(self.function, result, bits)

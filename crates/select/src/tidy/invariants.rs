@@ -141,9 +141,14 @@ impl Placer<'_> {
                 let [result] = op.results[..] else { return false };
                 let (function, data) = (&*self.function, self.function.values[result]);
                 let room = &mut room[data.file.map_or(0, EntityRef::index)];
+                // What is overwritten gains by leaving only if it is more than a constant or a move.
+                let is_computed = |value: Value| {
+                    !self.target.is_constant(function, value)
+                        && function.values[value].file == data.file
+                };
                 let gains = *room > 0
                     && data.ty != Type::I1
-                    && (!self.consumed.contains(result) || op.uses().next().is_some());
+                    && (!self.consumed.contains(result) || op.uses().any(is_computed));
                 let is_invariant = || {
                     op.uses().all(|value| self.is_outside(id, value))
                         && is_pure(function, self.target, op)
