@@ -2,8 +2,8 @@
 
 use super::expand::Expander;
 use super::references::{Reference, near};
-use vliw_ir::{BlockId, Function, Opcode, Type, Value};
-use vliw_loops::{Atom, Evolution, Facts, Induction, LoopId, Polynomial};
+use vliw_ir::{BlockId, Function, Opcode, Operand, Type, Value};
+use vliw_loops::{Atom, Evolution, Facts, Induction, LoopId, Polynomial, View};
 
 /// An irregular index is covered only if it spans fewer bytes than this.
 const WIDEST_TABLE: i128 = 1 << 20;
@@ -102,12 +102,19 @@ impl Extent {
         trips: Option<&Polynomial>,
     ) -> Option<Extent> {
         let (even, irregular) = evolution.split(&self.low, id);
+        let scaled = trips.and_then(|trips| scaled_counter(evolution, &irregular, id, trips));
+        let (irregular, length) = match scaled {
+            Some(span) if evolution.is_invariant(&self.length, id) => {
+                (Polynomial::default(), &self.length + &span)
+            }
+            _ => (irregular, self.length),
+        };
         let table = evolution.bounds(&irregular, &Facts::default());
-        if table.most - table.least >= WIDEST_TABLE || !evolution.is_invariant(&self.length, id) {
+        if table.most - table.least >= WIDEST_TABLE || !evolution.is_invariant(&length, id) {
             return None;
         }
         let (low, length) =
-            (even.start + table.least as i64, self.length + (table.most - table.least) as i64);
+            (even.start + table.least as i64, length + (table.most - table.least) as i64);
         if even.step.is_zero() {
             return Some(Extent { low, length });
         }
@@ -139,6 +146,35 @@ impl Extent {
         );
         gaps.iter().any(|gap| gap.most >= 0).then_some(Verdict::Depends(test))
     }
+}
+
+/// The most that `index` can be in so many `trips`, if it is a multiple of something like `i >> 1`,
+/// where `i` counts up from a constant. It is never negative.
+fn scaled_counter(
+    evolution: &mut Evolution,
+    index: &Polynomial,
+    id: LoopId,
+    trips: &Polynomial,
+) -> Option<Polynomial> {
+    let [term] = index.terms() else { return None };
+    let [atom] = term.factors[..] else { return None };
+    let &Atom::Leaf { operand, .. } = evolution.atom(atom) else { return None };
+    let made = |operand: Operand, opcode: Opcode| {
+        let def = evolution.definitions.get(operand).filter(|def| def.opcode == Some(opcode))?;
+        Some((def.args[0], def.args[1].bits()?, def.block))
+    };
+    // A mask only makes it smaller.
+    let unmasked = made(operand, Opcode::And).map_or(operand, |own| own.0);
+    let (counter, count, block) =
+        made(unmasked, Opcode::LShr).filter(|own| (1..32).contains(&own.1))?;
+    let Induction { start, step } = evolution.induction(counter, View::Unsigned, block, id)?;
+    let is_small = |number: i64| (0..WIDEST_TABLE).contains(&number.into());
+    let numbers = [start.as_constant()?, step.as_constant()?, term.coefficient];
+    (numbers.into_iter().all(is_small) && index.constant == 0).then_some(())?;
+    let last = &(&(trips.clone() + -1) * numbers[1]) + &start;
+    let most: Polynomial =
+        evolution.intern(Atom::Apply(Opcode::LShr, last, (count as i64).into())).into();
+    Some(&most * term.coefficient)
 }
 
 /// For each number of an overlap test, the bits of [`Access::group`](vliw_ir::Access::group) in use.

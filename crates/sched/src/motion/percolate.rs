@@ -22,7 +22,7 @@ const MOST_ROUNDS: usize = 8;
 const PATIENCE: usize = 3;
 const MOST_ENTRIES: usize = 24;
 /// The longest block that gives or takes operations.
-const LONGEST: usize = 160;
+const LONGEST: usize = 200;
 /// Outside loops, only blocks so small that they may vanish are tried, and only in a small function.
 const SMALL: usize = 5;
 const KERNEL: usize = 250;
@@ -118,7 +118,8 @@ fn takes(function: &Function, target: &Target, from: BlockId, block: BlockId) ->
     let ops = &function.blocks[from].ops;
     let enters = |op: &&Op| op.edges.iter().any(|edge| edge.block == block);
     let mut exits = ops.iter().skip_while(|op| !enters(op));
-    let is_jump = |op: &Op| op.edges.len() == 1 && target.role(op) == Some(Role::Jump);
+    let is_jump =
+        |op: &Op| op.edges.len() == 1 && matches!(target.role(op), Some(Role::Jump | Role::Loop));
     super::is_open(function, from)
         && ops.len() <= LONGEST
         && exits.clone().filter(enters).all(is_jump)
