@@ -157,12 +157,6 @@ impl Target {
         self.candidates(Opcode::Fma, ty).next().is_some()
     }
 
-    /// Whether an instruction picks between two values of type `ty`.
-    pub fn selects(&self, ty: Type) -> bool {
-        let patterns = self.rooted_at(Opcode::Select).iter().map(|&id| self.instrs[id].pattern());
-        patterns.flatten().any(|own| matches!(own, Expr::Op { ty: own, .. } if *own == ty))
-    }
-
     /// The instruction that multiplies and adds words in another file than the general one, if the
     /// general one has no multiply of its own.
     pub fn far_multiply_add(&self) -> Option<InstrId> {

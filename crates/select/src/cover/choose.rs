@@ -202,6 +202,7 @@ impl Cover<'_> {
         let mut op = self.target.new_op(self.function, choice.instr);
         for (spec, leaf) in instr.args.iter().zip(choice.leaves.iter().flatten()) {
             op.args.push(self.operand(spec, leaf.operand)?);
+            self.read.extend(leaf.operand.value());
         }
         for spec in &instr.results {
             let file = self.target.value_file(spec).expect("a result is a register");

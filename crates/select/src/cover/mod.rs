@@ -20,7 +20,8 @@ use crate::{Result, unsupported};
 use pattern::Matcher;
 use smallvec::SmallVec;
 use vliw_ir::{
-    BlockId, FileId, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type, Value,
+    BlockId, EntitySet, FileId, Flags, Function, Guard, Op, Opcode, Operand, SecondaryMap, Type,
+    Value,
 };
 use vliw_target::{ClassId, Role, Target};
 
@@ -67,6 +68,8 @@ struct Cover<'a> {
     held: SecondaryMap<Value, SmallVec<[Held; 2]>>,
     /// For each generic predicate, the guards for its being true and false.
     truths: SecondaryMap<Value, Option<[Guard; 2]>>,
+    /// The generic values that some instruction has as an operand.
+    read: EntitySet<Value>,
     made: SecondaryMap<Value, Made>,
     block: BlockId,
     is_loop: bool,
@@ -98,6 +101,7 @@ pub fn cover(
         origins: &origins,
         held: SecondaryMap::new(),
         truths: SecondaryMap::new(),
+        read: EntitySet::new(),
         made: SecondaryMap::new(),
         is_loop: false,
         is_pipelined: false,

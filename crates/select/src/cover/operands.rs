@@ -58,9 +58,14 @@ impl Cover<'_> {
             return Some((if self.file_of(held.value) == file? { 0.0 } else { 0.1 }, 0));
         }
         let anyway = self.held[value].first().map_or(0.0, |best| best.cost);
+        let is_absorbed = self.origins[value].uses == 1 && !self.read.contains(value);
         // If every reader does without a shared value, it goes.
         Some((
-            if leaf.is_owned { cost } else { (cost - anyway).max(0.0) + SHARED * anyway.min(1.0) },
+            if leaf.is_owned || is_absorbed {
+                cost
+            } else {
+                (cost - anyway).max(0.0) + SHARED * anyway.min(1.0)
+            },
             ready,
         ))
     }

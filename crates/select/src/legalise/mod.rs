@@ -285,11 +285,7 @@ impl Legaliser<'_> {
         let is_update = matches!(op.opcode, Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Xor)
             && op.ty != Type::I1
             && !self.is_split(op.ty);
-        if !is_update
-            || op.guard.is_some()
-            || !self.target.has_guards()
-            || self.target.selects(self.word)
-        {
+        if !is_update || op.guard.is_some() || !self.target.has_guards() {
             return Ok(None);
         }
         let sides = if op.opcode == Opcode::Sub { 1..2 } else { 0..2 };
