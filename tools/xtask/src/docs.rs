@@ -3,7 +3,8 @@
 //! Each page gets a scratch folder with the kernels and descriptions of the checkout. A fenced block
 //! marked `file=NAME` is saved there, and the lines of `sh` blocks and the `$ ` lines of `console`
 //! blocks run there in turn. A line must succeed, unless it ends in `# fails`. Lines that build or
-//! install are listed as not run: they are what CI and the other tasks do.
+//! install are listed as not run: they are what CI and the other tasks do. Of a line that starts
+//! another task, only the arguments are checked.
 
 use crate::tool::{self, root};
 use anyhow::{Context, Result, ensure};
@@ -12,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const COPIED: [&str; 2] = ["testsuite/kernels", "targets"];
+const COPIED: [&str; 3] = ["testsuite/files", "testsuite/kernels", "targets"];
 /// The same binary, which the scratch folder cannot build.
 const THROUGH_CARGO: &str = "cargo run -q --bin vliw --";
 const NOT_RUN: [&str; 5] = ["cargo", "RUSTC_BOOTSTRAP=1", "git", "sudo", "apt-get"];
@@ -79,7 +80,12 @@ fn run_page(page: &Path) -> Result<usize> {
 }
 
 fn run_line(line: &str, folder: &Path) -> Result<bool> {
-    let line: &str = &line.replace(THROUGH_CARGO, "vliw");
+    let line: &str = &match line.strip_prefix("cargo xtask ") {
+        Some(task) => {
+            format!("xtask {} --help", task.split(['#', '>']).next().unwrap_or(task).trim())
+        }
+        None => line.replace(THROUGH_CARGO, "vliw"),
+    };
     if line
         .split_whitespace()
         .next()
