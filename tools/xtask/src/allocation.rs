@@ -10,6 +10,7 @@ use vliw::ir::{Function, Value};
 use vliw::liveness::Mode;
 use vliw::regalloc::demand;
 use vliw_testsuite::kernels::{self, Kernel};
+use vliw_testsuite::random;
 
 const MODES: [Mode; 4] = [Mode::Plain, Mode::FirstDef, Mode::FirstDefExact, Mode::Partition];
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Limits on the general registers; 0 for none
     #[arg(long, value_delimiter = ',', default_value = "12,16")]
     general: Vec<u32>,
+    /// Instead of the yardstick, this many random programs that use register pairs
+    #[arg(long, value_name = "COUNT")]
+    pairs: Option<u64>,
     /// Also print each program's figures
     #[arg(long)]
     programs: bool,
@@ -58,13 +62,12 @@ struct Figures {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let programs: Vec<Kernel> =
-        kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect();
     let machines = crate::build::wide_machines(args.target.as_deref());
     let (option, values) = args.topic.choices();
     let mut rows = Vec::new();
     for machine in machines {
         let target = vliw::load_target(machine)?;
+        let programs = programs(args.pairs, &target)?;
         for &limit in &args.general {
             let limit =
                 if limit == 0 { String::new() } else { format!("registers=general={limit}") };
@@ -100,6 +103,14 @@ pub fn run(args: &Args) -> Result<()> {
         rows,
     );
     Ok(())
+}
+
+fn programs(pairs: Option<u64>, target: &Target) -> Result<Vec<Kernel>> {
+    let program = |seed| crate::random::interpret(seed, &random::pair_program(seed), target);
+    match pairs {
+        Some(count) => (0..count).map(program).collect(),
+        None => Ok(kernels::yardstick().into_iter().map(|(kernel, _)| kernel).collect()),
+    }
 }
 
 fn measure(kernel: &Kernel, target: &Target, options: &str) -> Result<Figures> {

@@ -93,6 +93,19 @@ fn program(seed: u64, pairs: bool) -> String {
     if pairs { random::pair_program(seed) } else { random::program(seed) }
 }
 
+/// The program with the result that the interpreter gives.
+pub fn interpret(seed: u64, text: &str, target: &Target) -> Result<Kernel> {
+    let name = format!("seed{seed}");
+    let path = PathBuf::from(&name).with_extension("vir");
+    let program = vliw::parse(text, &path.display().to_string(), target)?;
+    let options = vliw::Options { stop_after: Some("ssa".into()), ..Default::default() };
+    // The compiler decides whether `fmuladd` fuses on this machine.
+    let source = vliw::compile(&program, target, &options)?.source;
+    let run = RunOptions { step_limit: STEP_LIMIT, ..RunOptions::default() };
+    let expected = vliw::sim::interpret(&source, &run)?.result;
+    Ok(Kernel { name, path, text: text.to_owned(), expected })
+}
+
 impl Case<'_> {
     fn command(&self) -> String {
         let Case { seed, machine, options, .. } = self;
@@ -104,20 +117,8 @@ impl Case<'_> {
         )
     }
 
-    fn interpret(&self, text: &str) -> Result<Kernel> {
-        let name = format!("seed{}", self.seed);
-        let path = PathBuf::from(&name).with_extension("vir");
-        let program = vliw::parse(text, &path.display().to_string(), self.target)?;
-        let options = vliw::Options { stop_after: Some("ssa".into()), ..Default::default() };
-        // The compiler decides whether `fmuladd` fuses on this machine.
-        let source = vliw::compile(&program, self.target, &options)?.source;
-        let run = RunOptions { step_limit: STEP_LIMIT, ..RunOptions::default() };
-        let expected = vliw::sim::interpret(&source, &run)?.result;
-        Ok(Kernel { name, path, text: text.to_owned(), expected })
-    }
-
     fn check(&self, text: &str) -> Result<()> {
-        let attempt = || self.check_kernel(&self.interpret(text)?);
+        let attempt = || self.check_kernel(&interpret(self.seed, text, self.target)?);
         panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or_else(|_| Err(anyhow!("a panic")))
     }
 
