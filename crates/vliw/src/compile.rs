@@ -135,6 +135,34 @@ fn require_stage(program: &Module, first: usize) -> Result<(), Error> {
     Ok(())
 }
 
+/// A job, or why there is none, with the function as it was.
+type Attempt<'a> = Result<job::Job<'a>, (Setback, Box<Function>)>;
+
+/// The largest functions start first, so that no thread is left alone with one. The outcomes are in
+/// order of index.
+fn run_jobs<'a>(
+    shared: &'a Shared<'a>,
+    mut functions: Vec<(usize, Function)>,
+    passes: &[Pass],
+) -> Vec<(usize, Attempt<'a>)> {
+    let size = |(_, function): &(usize, Function)| function.op_id_limit();
+    let compile = |(index, function): (usize, Function)| {
+        (
+            index,
+            job::run(shared, &function, passes).map_err(|setback| (setback, Box::new(function))),
+        )
+    };
+    functions.sort_by_key(|entry| std::cmp::Reverse(size(entry)));
+    // Threads take longer to start than a few small functions take to compile.
+    let mut outcomes: Vec<_> = if functions.iter().map(size).sum::<usize>() < 400 {
+        functions.into_iter().map(compile).collect()
+    } else {
+        functions.into_iter().par_bridge().map(compile).collect()
+    };
+    outcomes.sort_by_key(|outcome| outcome.0);
+    outcomes
+}
+
 impl Compiled<'_> {
     fn run_passes(
         &mut self,
@@ -181,19 +209,8 @@ impl Compiled<'_> {
                 options: &self.options,
                 limits,
             };
-            let compile = |(_, function): &(usize, Function)| job::run(&shared, function, passes);
-            // Threads take longer to start than a few small functions take to compile.
-            let is_small =
-                waiting.iter().map(|(_, function)| function.op_id_limit()).sum::<usize>() < 400;
-            let outcomes: Vec<_> = if is_small {
-                waiting.iter().map(compile).collect()
-            } else {
-                waiting.par_iter().with_max_len(1).map(compile).collect()
-            };
             let mut routines = Vec::new();
-            for (outcome, (index, function)) in
-                outcomes.into_iter().zip(std::mem::take(&mut waiting))
-            {
+            for (index, outcome) in run_jobs(&shared, std::mem::take(&mut waiting), passes) {
                 match outcome {
                     Ok(job) => {
                         self.times[range.clone()]
@@ -202,12 +219,12 @@ impl Compiled<'_> {
                             .for_each(|(total, time)| total.1 += time);
                         done.push((index, job.function, job.report));
                     }
-                    Err(Setback::Routine(name)) => {
+                    Err((Setback::Routine(name), function)) => {
                         routines.push(name);
-                        waiting.push((index, function));
+                        waiting.push((index, *function));
                     }
-                    Err(Setback::Failed(error)) => return Err(error),
-                    Err(Setback::Retry) => unreachable!("a job retries by itself"),
+                    Err((Setback::Failed(error), _)) => return Err(error),
+                    Err((Setback::Retry, _)) => unreachable!("a job retries by itself"),
                 }
             }
             let defined =
