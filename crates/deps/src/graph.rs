@@ -43,9 +43,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(nodes: usize, edges: &[Edge]) -> Graph {
-        let by = |end: fn(&Edge) -> Node| {
-            Groups::new(&edges.iter().map(|edge| (end(edge), *edge)).collect::<Vec<_>>())
-        };
+        let by = |end: fn(&Edge) -> Node| Groups::by_key(edges, end, |edge| *edge);
         Graph { nodes, into: by(|edge| edge.to), out_of: by(|edge| edge.from) }
     }
 

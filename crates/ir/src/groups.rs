@@ -15,16 +15,22 @@ pub struct Groups<K, T> {
 impl<K: EntityRef, T: Copy> Groups<K, T> {
     /// Groups `pairs` by key, keeping their order.
     pub fn new(pairs: &[(K, T)]) -> Self {
-        let keys = pairs.iter().map(|(key, _)| key.index() + 1).max().unwrap_or(0);
+        Self::by_key(pairs, |pair| pair.0, |pair| pair.1)
+    }
+
+    /// Likewise for the `item` of each of `sources`.
+    pub fn by_key<S>(sources: &[S], key: impl Fn(&S) -> K, item: impl Fn(&S) -> T) -> Self {
+        let keys = sources.iter().map(|source| key(source).index() + 1).max().unwrap_or(0);
         let mut starts = vec![0u32; keys + 1];
-        pairs.iter().for_each(|(key, _)| starts[key.index()] += 1);
+        sources.iter().for_each(|source| starts[key(source).index()] += 1);
         for key in 1..=keys {
             starts[key] += starts[key - 1];
         }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for &(key, item) in pairs.iter().rev() {
-            starts[key.index()] -= 1;
-            items[starts[key.index()] as usize] = item;
+        let mut items: Vec<T> = sources.iter().map(&item).collect();
+        for source in sources.iter().rev() {
+            let start = &mut starts[key(source).index()];
+            *start -= 1;
+            items[*start as usize] = item(source);
         }
         Groups { starts, items, key: PhantomData }
     }

@@ -7,21 +7,20 @@ pub fn split_at_exits(function: &mut Function) {
     let is_cut = |pair: &[Op]| !pair[0].edges.is_empty() && pair[1].edges.is_empty();
     for block in std::mem::take(&mut function.layout) {
         function.layout.push(block);
-        if !function.blocks[block].ops.windows(2).any(is_cut) {
-            continue;
+        let ops = &function.blocks[block].ops;
+        let cuts: Vec<usize> = (1..ops.len()).filter(|&at| is_cut(&ops[at - 1..=at])).collect();
+        let pieces: Vec<BlockId> = cuts.iter().map(|_| function.add_block()).collect();
+        // From the end, so that each operation moves once.
+        for (&at, &piece) in cuts.iter().zip(&pieces).rev() {
+            function.blocks[piece].ops = function.blocks[block].ops.split_off(at);
         }
-        let (mut piece, mut frequency) = (block, function.blocks[block].frequency);
-        let mut below_exit = false;
-        for op in std::mem::take(&mut function.blocks[block].ops) {
-            if below_exit && op.edges.is_empty() {
-                let next = function.add_block();
-                function.blocks[next].frequency = frequency;
-                append_jump(function, piece, next, Vec::new());
-                piece = next;
-            }
-            below_exit = !op.edges.is_empty();
-            frequency *= 1.0 - op.edges.first().and_then(|edge| edge.probability).unwrap_or(0.0);
-            function.blocks[piece].ops.push(op);
+        let mut before = block;
+        for piece in pieces {
+            let exits = function.blocks[before].ops.iter().filter_map(|op| op.edges.first());
+            let stays: f32 = exits.map(|edge| 1.0 - edge.probability.unwrap_or(0.0)).product();
+            function.blocks[piece].frequency = function.blocks[before].frequency * stays;
+            append_jump(function, before, piece, Vec::new());
+            before = piece;
         }
     }
 }
@@ -63,9 +62,9 @@ pub fn with_basic_blocks(function: &mut Function, pass: impl FnOnce(&mut Functio
             function.layout.push(block);
             whole = block;
         } else {
-            let ops = std::mem::take(&mut function.blocks[block].ops);
+            let mut ops = std::mem::take(&mut function.blocks[block].ops);
             function.blocks[whole].ops.pop();
-            function.blocks[whole].ops.extend(ops);
+            function.blocks[whole].ops.append(&mut ops);
         }
     }
     let blocks = std::mem::take(&mut function.blocks);

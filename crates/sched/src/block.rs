@@ -134,7 +134,7 @@ pub fn assign_places(ops: &mut [Op], slotted: usize, table: &Table<'_>) {
 }
 
 /// Lists placed operations by cycle, in an order that can also be read one at a time.
-pub fn sort(ops: &mut Vec<Op>, target: &Target) {
+pub fn sort(ops: &mut [Op], target: &Target) {
     let key = |op: &Op| {
         let place = op.place.expect("every operation has its place");
         let is_transfer = target
@@ -145,9 +145,7 @@ pub fn sort(ops: &mut Vec<Op>, target: &Target) {
             if target.issue.order == Order::BySlot { place.slot } else { Some(is_transfer.into()) },
         )
     };
-    let mut order: Vec<usize> = (0..ops.len()).collect();
-    order.sort_by_cached_key(|&index| key(&ops[index]));
-    permute(ops, &order);
+    ops.sort_by_cached_key(key);
 }
 
 pub fn permute(ops: &mut Vec<Op>, order: &[usize]) {

@@ -56,11 +56,12 @@ pub fn split_loads(function: &Function, target: &Target, ops: &mut Vec<Op>) -> V
     // The first cycle after the last exit, and after the last store, if resources were no limit.
     let (mut open, mut stored, mut reached) = (0, 0, 1.0);
     let mut split = Vec::new();
-    for mut op in std::mem::take(ops) {
+    let mut checks = Vec::new();
+    for (index, op) in ops.iter_mut().enumerate() {
         let start = op.uses().filter_map(|value| ready.get(&value)).max().copied().unwrap_or(0);
-        let latency = target.issue.classes[target.class(&op)].latency;
+        let latency = target.issue.classes[target.class(op)].latency;
         let gains = op.access.is_some() && start.max(stored) < open && reached > 0.3;
-        let check = gains.then(|| split_load(function, target, &mut op)).flatten();
+        let check = gains.then(|| split_load(function, target, op)).flatten();
         let done = if check.is_some() {
             open.max(start + latency)
         } else if op.access.is_some() {
@@ -69,14 +70,22 @@ pub fn split_loads(function: &Function, target: &Target, ops: &mut Vec<Op>) -> V
             start + latency
         };
         ready.extend(op.results.iter().map(|&result| (result, done)));
-        if vliw_deps::stores(target, &op) || target.role(&op) == Some(Role::Call) {
+        if vliw_deps::stores(target, op) || target.role(op) == Some(Role::Call) {
             stored = start.max(open);
         }
         if let Some(edge) = op.edges.first() {
             (open, reached) = (open.max(start), reached * (1.0 - edge.probability.unwrap_or(0.5)));
         }
-        split.extend(check.is_some().then_some(ops.len()));
-        ops.extend([op].into_iter().chain(check));
+        split.extend(check.is_some().then_some(index + checks.len()));
+        checks.extend(check.map(|check| (index, check)));
+    }
+    if !checks.is_empty() {
+        let (old, mut checks) = (std::mem::take(ops), checks.into_iter().peekable());
+        ops.reserve(old.len() + checks.len());
+        for (index, op) in old.into_iter().enumerate() {
+            ops.push(op);
+            ops.extend(checks.next_if(|check| check.0 == index).map(|check| check.1));
+        }
     }
     split
 }

@@ -1,6 +1,7 @@
 //! Splits a branch on `a or b` into two branches, on a machine that takes several in a cycle but
 //! spends a cycle on predicate logic.
 
+use rustc_hash::FxHashMap;
 use vliw_ir::{Flags, Function, Guard, Op, Opcode, SecondaryMap, Type, Value};
 use vliw_target::{Role, Target};
 
@@ -8,7 +9,7 @@ use vliw_target::{Role, Target};
 const MOST_TERMS: usize = 4;
 
 /// The operands of each `and` and `or` of predicates that has one reader, and whether it is an `or`.
-type Logic = SecondaryMap<Value, Option<([Value; 2], bool)>>;
+type Logic = FxHashMap<Value, ([Value; 2], bool)>;
 
 pub fn split_conditions(function: &mut Function, target: &Target) {
     let jump = target.role_form(Role::Jump, false).map(|id| target.instrs[id].class);
@@ -19,12 +20,17 @@ pub fn split_conditions(function: &mut Function, target: &Target) {
     let mut uses = SecondaryMap::<Value, u32>::with_capacity(function.values.len());
     function.ops().flat_map(Op::uses).for_each(|value| uses[value] += 1);
     for block in function.layout.clone() {
-        let mut logic = Logic::new();
+        if !function.blocks[block].ops.iter().any(is_logic) {
+            continue;
+        }
+        let mut logic = Logic::default();
         let mut ops = std::mem::take(&mut function.blocks[block].ops).into_iter().peekable();
         while let Some(op) = ops.next() {
             if is_logic(&op) && uses[op.result()] == 1 {
                 let operands = op.args[0].value().zip(op.args[1].value());
-                logic[op.result()] = operands.map(|(a, b)| ([a, b], op.opcode == Opcode::Or));
+                logic.extend(
+                    operands.map(|(a, b)| (op.result(), ([a, b], op.opcode == Opcode::Or))),
+                );
             }
             let last =
                 ops.peek().filter(|next| next.opcode == Opcode::Jump && next.guard.is_none());
@@ -55,7 +61,7 @@ fn is_branch(op: &Op) -> bool {
 fn terms(logic: &Logic, guard: Guard) -> Vec<Guard> {
     let (mut terms, mut index) = (vec![guard], 0);
     while let Some(&Guard { value, negated }) = terms.get(index) {
-        match logic[value].filter(|own| own.1 != negated && terms.len() < MOST_TERMS) {
+        match logic.get(&value).filter(|own| own.1 != negated && terms.len() < MOST_TERMS) {
             Some((operands, _)) => {
                 terms.splice(index..=index, operands.map(|value| Guard { value, negated }));
             }

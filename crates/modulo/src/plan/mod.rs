@@ -248,7 +248,9 @@ impl Planner<'_> {
         let least = candidate.res_mii.max(candidate.rec_mii);
         let (mut ii, mut steps, mut is_minimal) = (least, EXACT_STEPS, true);
         let mut failure = self.no_gain(self.trips * least as f32);
-        while ii < self.plain {
+        // The first trip is seldom much shorter than it is without pipelining.
+        let first = 0.8 * self.plain as f32;
+        while ii < self.plain && (self.trips - 1.0) * ii as f32 + first + 2.0 < self.unpipelined() {
             let problem = Problem {
                 issue: &self.target.issue,
                 graph: &candidate.graph,

@@ -125,8 +125,10 @@ impl<'a> Numbering<'a> {
         let ops = std::mem::take(&mut self.function.blocks[block].ops);
         self.ops.reserve(ops.len());
         let mut ops = ops.into_iter();
-        for op in ops.by_ref() {
-            self.visit(op);
+        for mut op in ops.by_ref() {
+            if self.visit(&mut op) {
+                self.keep(op);
+            }
             if self.ops.last().is_some_and(Op::always_exits) {
                 break;
             }
@@ -135,28 +137,30 @@ impl<'a> Numbering<'a> {
         self.function.blocks[block].ops = std::mem::take(&mut self.ops);
     }
 
-    fn visit(&mut self, mut op: Op) {
+    /// Returns whether the operation stays.
+    fn visit(&mut self, op: &mut Op) -> bool {
         self.line = op.line;
-        if !self.resolve_guard(&mut op) {
+        if !self.resolve_guard(op) {
             self.folded_branch |= !op.edges.is_empty();
             for &result in &op.results {
                 self.replacements[result] = Some(Operand::Undef(self.function.values[result].ty));
             }
-            return;
+            return false;
         }
         let guard = op.guard;
         op.operands_mut().for_each(|arg| *arg = self.picked_by(guard, self.resolve(*arg)));
         let known = match op.opcode {
-            opcode if opcode.is_computation() && op.results.len() == 1 => self.compute(&mut op),
-            Opcode::Load | Opcode::Store => self.access(&op),
-            _ => self.control(&mut op),
+            opcode if opcode.is_computation() && op.results.len() == 1 => self.compute(op),
+            Opcode::Load | Opcode::Store => self.access(op),
+            _ => self.control(op),
         };
-        match known {
-            Some(operand) => self.replacements[op.result()] = Some(operand),
-            None => self.keep(op),
+        if known.is_some() {
+            self.replacements[op.result()] = known;
         }
+        known.is_none()
     }
 
+    #[inline]
     fn keep(&mut self, op: Op) {
         if op.guard.is_some() {
             self.guarded.extend(op.results.iter().copied());

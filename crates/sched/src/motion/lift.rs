@@ -3,7 +3,6 @@
 //! It keeps its result's name only if nothing that it passes, and no other path, needs the old
 //! contents. Otherwise it writes a new value, which later readers name directly where they can.
 
-use super::timing::Timing;
 use super::{can_cross, is_movable, lacks, results};
 use crate::speculate::run_early;
 use rustc_hash::FxHashMap;
@@ -120,9 +119,12 @@ impl Lift<'_, '_> {
         let op = &ops[index];
         let lands = |entry: &Entry| {
             let before = &self.ops(entry.from)[..self.exit_of(entry.from).op];
-            let mut timing = Timing::default();
-            before.iter().for_each(|earlier| timing.step(target, earlier));
-            !timing.reads_partial(op)
+            let is_partial = |value: Value| {
+                let mut writers =
+                    before.iter().filter(|own| own.results.contains(&value)).peekable();
+                writers.peek().is_some() && writers.all(|writer| writer.guard.is_some())
+            };
+            !op.uses().any(is_partial)
                 && lacks(function, entry.from, op)
                 && (entry.from != self.block || index < before.len())
         };

@@ -12,7 +12,7 @@ use crate::{ListScheduler, Options};
 use smallvec::SmallVec;
 use vliw_cfg::Cfg;
 use vliw_deps::{Graph, Scope};
-use vliw_ir::{BlockId, EntityRef, Function, Op, SecondaryMap, Value};
+use vliw_ir::{BlockId, EntityRef, Function, Op, Value};
 use vliw_liveness::Liveness;
 use vliw_loops::LoopTree;
 use vliw_target::{Role, Target};
@@ -46,7 +46,7 @@ type Snapshot = (Vec<(BlockId, Vec<Op>)>, Vec<Value>);
 
 struct Search<'a, 'b> {
     lift: Lift<'a, 'b>,
-    followers: &'a SecondaryMap<BlockId, Option<BlockId>>,
+    followers: &'a dyn Fn(BlockId) -> Option<BlockId>,
     /// How many operations have been scheduled.
     work: usize,
 }
@@ -76,7 +76,8 @@ pub fn percolate(function: &mut Function, target: &Target, cfg: &Cfg, speculate:
     blocks.sort_by(|a, b| frequency(b.0).total_cmp(&frequency(a.0)));
     let liveness = Liveness::new(function, target, vliw_liveness::Mode::FirstDefExact);
     let live = &mut Live { at_start: &liveness, changed: Default::default() };
-    let followers = &crate::block::followers(function);
+    let followers = crate::block::followers(function);
+    let followers = &|block| followers[block];
     let mut allowance = (ALLOWANCE + ALLOWANCE_EACH * size as f32) as usize;
     for (block, entries) in blocks {
         let lift = Lift { function, target, live, block, entries: &entries, speculate };
@@ -96,15 +97,14 @@ pub fn cycles_per_trip(
     block: BlockId,
     percolation: Option<bool>,
 ) -> u32 {
-    let mut followers = SecondaryMap::new();
-    followers[block] = function.blocks[block].successors().last();
+    let follower = function.blocks[block].successors().last();
     let entries = &[Entry { from: block, goes_back: true }];
     let may_move = percolation.is_some() && takes(function, target, block, block);
     let original = may_move.then(|| function.blocks[block].ops.clone());
     let live = &mut Live { at_start: liveness, changed: Default::default() };
     let speculate = percolation == Some(true);
     let lift = Lift { function, target, live, block, entries, speculate };
-    let mut search = Search { lift, followers: &followers, work: 0 };
+    let mut search = Search { lift, followers: &|_| follower, work: 0 };
     if may_move {
         search.run();
     }
@@ -182,7 +182,7 @@ impl Search<'_, '_> {
             live_in: &|block| live.entering(block),
             options: Options { scheduler, pressure_limits: &[], speculate, crosses_calls: false },
             arriving: &[],
-            follower: self.followers[block],
+            follower: (self.followers)(block),
         };
         schedule_block(function, target, block, &context);
         let mut reached = function.blocks[block].frequency;

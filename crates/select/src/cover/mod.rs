@@ -165,6 +165,7 @@ impl Cover<'_> {
         self.is_pipelined = will_overlap(&generic);
         self.length = length.max(generic.len() as f32 / (self.width * 1.3));
         self.load.clear();
+        self.ops.reserve(generic.len() + generic.len() / 2);
         if self.is_loop {
             self.note_carried(&matcher);
         }

@@ -109,6 +109,7 @@ fn rewrite(
     let mut out =
         Output { ops: Vec::new(), guards: Default::default(), writes: Default::default(), target };
     let old = std::mem::take(&mut function.blocks[block].ops);
+    out.ops.reserve(old.len() + 2);
     let arrivals =
         function.blocks[block].params.iter().map(|&param| (param, carriers[param])).collect();
     out.parallel_copy(function, classes, arrivals, old[0].line)?;

@@ -116,6 +116,7 @@ impl Legaliser<'_> {
         self.staged_from = staged.then(|| self.b.function.values.next_key());
         (self.known, self.extremes) = (FxHashMap::default(), Extremes::new(&ops));
         self.multiples = Multiples::new(&ops);
+        self.b.ops.reserve(ops.len() + ops.len() / 4);
         (self.b.guard, self.b.line) = (None, ops[0].line);
         let arrived = match block == self.b.function.entry() {
             true => self.parameters()?,
