@@ -3,7 +3,7 @@
 use crate::flight::Flight;
 use crate::{Options, speculate};
 use smallvec::SmallVec;
-use vliw_deps::{Graph, Node, Scope, Table};
+use vliw_deps::{Edge, Graph, Kind, Node, Scope, Table};
 use vliw_ir::{BlockId, EntityRef, Function, Op, Opcode, Place, SecondaryMap, Value};
 use vliw_liveness::Liveness;
 use vliw_target::{Order, Request, Target};
@@ -91,7 +91,7 @@ pub fn schedule_block(
         Vec::new()
     };
     let slotted = slotted + ops.len() - before;
-    let edges = vliw_deps::dependences(Scope {
+    let mut edges = vliw_deps::dependences(Scope {
         function,
         target,
         ops: &ops,
@@ -99,6 +99,9 @@ pub fn schedule_block(
         speculate: options.speculate,
         crosses_calls: options.crosses_calls,
     });
+    if function.blocks[block].pipelined_from.is_some() {
+        edges.extend(loads_before_exits(&ops));
+    }
     let (graph, requests) = (Graph::new(ops.len(), &edges), requests(target, &ops));
     let mut table = Table::new(&target.issue, &graph, &requests, None);
     let (pressure_limits, arriving) = (options.pressure_limits, context.arriving);
@@ -118,6 +121,18 @@ pub fn schedule_block(
     speculate::settle(target, &mut ops, &split);
     sort(&mut ops, target);
     function.blocks[block].ops = ops;
+}
+
+/// A trip stays open beyond the exits of a prologue, so the checker still expects its loads there
+/// even if only the last trip's result is read.
+fn loads_before_exits(ops: &[Op]) -> impl Iterator<Item = Edge> {
+    let mut next_exit = None;
+    ops.iter().enumerate().rev().filter_map(move |(index, op)| {
+        next_exit = if op.edges.is_empty() { next_exit } else { Some(Node::new(index)) };
+        let (from, to) = (Node::new(index), next_exit?);
+        let is_load = op.access.is_some() && !op.results.is_empty() && op.edges.is_empty();
+        is_load.then(|| Edge { from, to, kind: Kind::Completion, ..Edge::default() })
+    })
 }
 
 pub fn assign_places(ops: &mut [Op], slotted: usize, table: &Table<'_>) {
