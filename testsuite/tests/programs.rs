@@ -85,12 +85,13 @@ fn random_programs_agree_with_the_interpreter() {
 #[test]
 fn random_programs_that_are_hard_to_prove_are_proved() {
     let seeds = [
-        (20002, "itanium"), // a prologue's load sank below its exit
-        (102, "itanium"),   // A guarded constant crosses a cut.
-        (308, "embedded"),  // A load rises round a loop into its own block.
-        (4170, "elbrus"),   // A cycle reads and writes one value under disjoint guards.
-        (6306, "itanium"),  // A later stage reads what neither of two guards wrote.
-        (7864, "itanium"),  // A store that never acts sinks below a pipeline's back edge.
+        (102, "itanium"),    // A guarded constant crosses a cut.
+        (308, "embedded"),   // A load rises round a loop into its own block.
+        (4170, "elbrus"),    // A cycle reads and writes one value under disjoint guards.
+        (6306, "itanium"),   // A later stage reads what neither of two guards wrote.
+        (7864, "itanium"),   // A store that never acts sinks below a pipeline's back edge.
+        (10281, "embedded"), // An epilogue drops a dead load.
+        (20002, "itanium"),  // A prologue's load sinks below its exit.
     ];
     seeds.into_iter().for_each(|(seed, machine)| run_random(seed, &machines::named(machine)));
 }

@@ -142,3 +142,29 @@ fn a_store_above_an_exit_that_excludes_it_is_not_seen_beyond_that_exit() {
     case.reference = code("", &store.replace("!v1", "v1"), exit);
     case.rejects(&[("if !v1: #std", "if v1: #std")], Cause::MemoryOrder);
 }
+
+#[test]
+fn the_copies_for_two_ways_out_may_stand_in_either_order() {
+    let reference = "var v1: i64/general
+    block0:
+        v1 = #addd %r0 {id 1}
+        if %pred0 goto block1 {id 2}
+        v1 = #addd %r1 {id 3}
+        goto block1 {id 4}
+    block1:
+        %r0 = #xord v1, 3 {id 5}
+        return %r0 {id 6}";
+    let output = "var v2: i64/general
+    block0:
+        v2 = #xord %r1, 3 {id 5}
+        %r0 = #xord %r0, 3 {id 5}
+        if %pred0 goto block1 {id 2}
+        %r0 = #addd v2 {id 7}
+        goto block1 {id 4}
+    block1:
+        return %r0 {id 6}";
+    let case = Case::new("elbrus", reference, "", output);
+    case.rejects(&[("#xord %r1", "#xord %r2")], Cause::WrongOperand(0));
+    case.rejects(&[("#xord %r1, 3", "#xord %r1, 4")], Cause::WrongOperand(1));
+    case.rejects(&[("#addd v2", "#addd %r0")], Cause::WrongOperand(0));
+}

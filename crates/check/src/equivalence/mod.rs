@@ -35,6 +35,16 @@ use trips::{Instance, Trips};
 use vliw_ir::{BlockId, Function};
 use vliw_target::Target;
 
+/// How a proof is tried. Each is sound, and a later one is tried only if the earlier ones fail.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    /// With shortcuts that can fail on right code.
+    Fast,
+    Careful,
+    /// Carefully, and without pairing the computations that an earlier block has twice.
+    ByValue,
+}
+
 /// Where the reference stands.
 #[derive(Clone)]
 enum Phase {
@@ -76,8 +86,7 @@ struct Walk<'a> {
     output: &'a Function,
     plan: &'a Plan<'a>,
     routes: &'a Routes,
-    /// Whether to do without the shortcuts that can fail on right code.
-    careful: bool,
+    method: Method,
     state: State<'a>,
     frame: Frame,
     clashes: Clashes,
@@ -101,8 +110,11 @@ pub fn check(
     let routes = Routes::new(reference, output);
     let plan = Plan::new(reference, output, target, &routes);
     let attempt =
-        |careful| Walk::new([reference, output], target, &plan, &routes, rivals, careful).run();
-    attempt(false).or_else(|_| attempt(true))
+        |method| Walk::new([reference, output], target, &plan, &routes, rivals, method).run();
+    let has_twins = || plan.originals.iter().any(|original| original.twinned);
+    attempt(Method::Fast).or_else(|_| attempt(Method::Careful)).or_else(|blame| {
+        if has_twins() && attempt(Method::ByValue).is_ok() { Ok(()) } else { Err(blame) }
+    })
 }
 
 impl<'a> Walk<'a> {
@@ -112,12 +124,14 @@ impl<'a> Walk<'a> {
         plan: &'a Plan<'a>,
         routes: &'a Routes,
         rivals: &[Rivals],
-        careful: bool,
+        method: Method,
     ) -> Walk<'a> {
+        let careful = method != Method::Fast;
         let touches = plan.originals.iter().map(|original| Touch::of(target, original.op));
         let budget = (1 << 20) + 1024 * plan.originals.len();
         let mut terms = Terms::new(target.word, touches.collect(), budget);
         terms.tracks_unset = careful;
+        terms.ports_results = method == Method::ByValue;
         let mut state = State::new([reference, output], target, terms);
         let start = Site { block: output.entry(), index: 0 };
         Walk {
@@ -125,7 +139,7 @@ impl<'a> Walk<'a> {
             output,
             plan,
             routes,
-            careful,
+            method,
             frame: Frame::new(&mut state),
             clashes: Clashes::new(rivals, &mut state),
             state,

@@ -5,12 +5,12 @@ use super::paired::Acting;
 use super::plan::Original;
 use super::reference::Exit;
 use super::trips::Instance;
-use super::{Phase, Walk};
+use super::{Method, Phase, Walk};
 use crate::error::{Cause, Site, Verdict};
 use crate::symbolic::{Cond, Head, Node, Side, Term};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, EntitySet, Opcode, Operand};
-use vliw_target::Role;
+use vliw_target::{Instr, Role};
 
 impl Walk<'_> {
     pub(super) fn run_hoisted(
@@ -20,20 +20,42 @@ impl Walk<'_> {
     ) -> Verdict<SmallVec<[Term; 2]>> {
         let mut instance = self.lead(acting, original)?;
         instance.args.extend(original.op.access.map(|_| self.memory_seen_by(original)));
-        // A path may pass several copies, so equal operands must give equal results.
-        if instance.args.iter().all(|&arg| arg > Term::Junk) {
-            for (which, result) in (0..).zip(&mut instance.results) {
-                let (head, terms) = (Head::Result(original.number, which), &mut self.state.terms);
-                let start = terms.apply(head, &[]);
-                let term = instance.args.chunks(2).fold(start, |term, args| {
-                    terms.apply(head, &[term, args[0], args[args.len() - 1]])
-                });
-                *result =
-                    if let Term::Truth(_) = result { Term::Truth(terms.truth(term)) } else { term };
-            }
-        }
+        self.name_results(original, &mut instance);
         self.save_hoisted(acting.site, original, &instance)?;
         Ok(instance.results)
+    }
+
+    /// A path may pass several copies, so equal operands must give equal results.
+    fn name_results(&mut self, original: &Original<'_>, instance: &mut Instance) {
+        if instance.args.iter().any(|&arg| arg <= Term::Junk) {
+            return;
+        }
+        for (which, result) in (0..).zip(&mut instance.results) {
+            let (head, terms) = (Head::Result(original.number, which), &mut self.state.terms);
+            let start = terms.apply(head, &[]);
+            let term = instance.args.chunks(2).fold(start, |term, args| {
+                terms.apply(head, &[term, args[0], args[args.len() - 1]])
+            });
+            *result =
+                if let Term::Truth(_) = result { Term::Truth(terms.truth(term)) } else { term };
+        }
+    }
+
+    /// The reference's results of a hoisted computation, as a function of its own operands. Of two
+    /// copies in one block, the later need not be the one that the present path uses.
+    pub(super) fn results_by_value(
+        &mut self,
+        original: &Original<'_>,
+        index: usize,
+    ) -> Option<SmallVec<[Term; 2]>> {
+        let is_pure = |instr: &Instr| !(instr.may_fault || instr.loads || instr.stores);
+        let suits = self.method == Method::ByValue
+            && original.twinned
+            && self.target.instr(original.op).is_some_and(is_pure);
+        let results = suits.then(|| self.state.new_results(original.op))?;
+        let mut instance = Instance { results, ..self.instances[index].clone() };
+        self.name_results(original, &mut instance);
+        Some(instance.results)
     }
 
     fn save_hoisted(

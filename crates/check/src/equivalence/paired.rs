@@ -1,9 +1,9 @@
 //! Runs an operation of the output that has an original, and raises the claims that pair them.
 
-use super::Walk;
 use super::evaluate::accumulator;
 use super::plan::Original;
 use super::trips::{Instance, debt};
+use super::{Method, Walk};
 use crate::error::{Blame, Cause, Site, Verdict};
 use crate::symbolic::{Cond, Head, Location, Side, Term};
 use smallvec::SmallVec;
@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
         self.proof.equal(&mut self.state.terms, scope, guard, expected, actual)?;
         // Later reads then need no claim. This loses the old term if the new one is undefined.
         let is_certain = guard == Cond::TRUE && scope.context == self.cursor.path;
-        if let Some(holder) = holder.filter(|_| is_certain && !self.careful) {
+        if let Some(holder) = holder.filter(|_| is_certain && self.method == Method::Fast) {
             self.state.store(SIDE).set(holder, expected);
         }
         Ok(())

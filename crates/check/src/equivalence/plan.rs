@@ -30,6 +30,8 @@ pub struct Original<'a> {
     /// Whether the output has a check for it in its own block or loop, and in an earlier block.
     pub checked: bool,
     checked_early: bool,
+    /// Whether one earlier block has it twice, for different ways out.
+    pub twinned: bool,
     /// The first of its copies in the output.
     pub copy: Option<Site>,
 }
@@ -95,6 +97,7 @@ impl<'a> Plan<'a> {
                 sunk,
                 checked,
                 checked_early: false,
+                twinned: false,
                 copy: None,
             });
         }
@@ -103,6 +106,7 @@ impl<'a> Plan<'a> {
 
     fn find_copies(&mut self, output: &Function, routes: &Routes) {
         let cfg = LazyCell::new(|| Cfg::new(output));
+        let mut hosts = vec![None; self.originals.len()];
         for &block in &output.layout {
             for (index, op) in output.blocks[block].ops.iter().enumerate() {
                 let Some(number) = self.original(op).map(|original| original.number) else {
@@ -121,12 +125,15 @@ impl<'a> Plan<'a> {
                     original.hoisted |= !is_check && is_early;
                     original.sunk |= !is_check && !is_early;
                 }
+                original.twinned |=
+                    !is_check && hosts[number as usize].replace(block) == Some(block);
                 self.moves_loads |= (original.hoisted || original.sunk) && op.access.is_some();
             }
         }
         // What rose out of its block and is there again has gone round a loop: it is the next trip's.
         for original in &mut self.originals {
             original.local &= !original.hoisted;
+            original.twinned &= original.hoisted;
             original.checked &= !original.checked_early;
         }
     }

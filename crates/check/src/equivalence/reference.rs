@@ -109,7 +109,9 @@ impl<'a> Walk<'a> {
         let args = self.state.read_args(SIDE, op);
         self.instances[index] = Instance { guard, reach, args, ..Instance::default() };
 
-        let mut results = if original.hoisted {
+        let mut results = if let Some(results) = self.results_by_value(original, index) {
+            results
+        } else if original.hoisted {
             let ahead = self.load_moved(Side::Output, original);
             if original.checked {
                 self.cursor.trips[trip].debts.insert(debt(original.position, true));

@@ -2,7 +2,7 @@
 //! the one that the reference reads, and goes on with that. Both sides then reason in the same
 //! atoms, which keeps conditions small.
 
-use super::Walk;
+use super::{Method, Walk};
 use crate::error::{Cause, Site, Verdict};
 use crate::symbolic::{Cond, Side, Term};
 use vliw_ir::{Op, Type};
@@ -19,7 +19,7 @@ impl Walk<'_> {
                 Term::Truth(cond) => self.state.terms.as_entry(cond).map(|own| own.0),
                 _ => Some(actual),
             };
-            if self.careful || !matches!(held, Some(Term::Entry(SIDE, _))) {
+            if self.method != Method::Fast || !matches!(held, Some(Term::Entry(SIDE, _))) {
                 continue;
             }
             let Some(index) = self.counterpart(site, op)? else { return Ok(()) };

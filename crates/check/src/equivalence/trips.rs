@@ -204,11 +204,15 @@ impl Walk<'_> {
         when: Cond,
         site: Site,
     ) -> Verdict {
-        let (plan, touches) = (self.plan, &self.state.terms.touches);
-        let (body, touch) = (&plan.bodies[original.home], &touches[original.number as usize]);
-        if !body.accesses.contains(debt(original.position, false)) {
+        let plan = self.plan;
+        if !plan.bodies[original.home].accesses.contains(debt(original.position, false)) {
             return Ok(());
         }
+        if original.effect {
+            self.excuse_loads(trip);
+        }
+        let touches = &self.state.terms.touches;
+        let touch = &touches[original.number as usize];
         let mut passed = SmallVec::<[Option<usize>; 4]>::new();
         for (index, earlier) in self.cursor.trips[..=trip].iter().enumerate() {
             let other = &plan.bodies[earlier.block];
@@ -232,6 +236,19 @@ impl Walk<'_> {
             let acts = instance.map_or(Cond::TRUE, |instance| self.executed(instance));
             self.claim_exclusive(acts, when, site.blame(Cause::MemoryOrder))
         })
+    }
+
+    /// An epilogue may drop a dead load of a trip before `trip`. One that does run counts as run
+    /// again, which asks for its order then.
+    fn excuse_loads(&mut self, trip: usize) {
+        let Phase::Before { next, .. } = self.cursor.phase else { return };
+        let has_ended = |own: &&mut Trip| own.begun && own.block != next;
+        for earlier in self.cursor.trips[..trip].iter_mut().filter(has_ended) {
+            let originals = self.plan.originals_of(earlier.block);
+            let owed = earlier.debts.shared(&self.plan.bodies[earlier.block].accesses);
+            let loads: SmallVec<[usize; 8]> = owed.filter(|&at| !originals[at].effect).collect();
+            loads.into_iter().for_each(|at| earlier.debts.remove(debt(at, false)));
+        }
     }
 
     /// Claims that, `when` control leaves at `site`, no effect is owed and nothing that ran ahead of

@@ -79,6 +79,8 @@ pub struct Terms {
     word: Type,
     /// Whether to allow for undefined predicates at a segment's entry, which doubles their atoms.
     pub tracks_unset: bool,
+    /// Whether the truth of a [`Head::Result`] may be asked of a segment's predecessors.
+    pub ports_results: bool,
     /// By the number of each operation of the reference.
     pub touches: Vec<Touch>,
     /// Each node and its depth, which exceeds `DEEPEST` unless it is portable.
@@ -97,6 +99,7 @@ impl Terms {
             conditions: Conditions::new(budget),
             word,
             tracks_unset: false,
+            ports_results: false,
             touches,
             nodes: PrimaryMap::new(),
             unique: FxHashMap::default(),
@@ -284,7 +287,9 @@ impl Terms {
                 let [value, any, is_unset] = kinds.map(|kind| self.atom(kind));
                 self.conditions.select(is_unset, any, value)
             }
-            _ if matches!(self.node(term), Some(Node::Apply(Head::Result(..), _))) => {
+            _ if !self.ports_results
+                && matches!(self.node(term), Some(Node::Apply(Head::Result(..), _))) =>
+            {
                 self.atom(Atom::Local)
             }
             _ if self.is_portable(term) => self.atom(Atom::Portable(term)),
