@@ -91,6 +91,7 @@ fn random_programs_that_are_hard_to_prove_are_proved() {
         (6306, "itanium"),   // A later stage reads what neither of two guards wrote.
         (7864, "itanium"),   // A store that never acts sinks below a pipeline's back edge.
         (10281, "embedded"), // An epilogue drops a dead load.
+        (13472, "embedded"), // So does the trip of the store that passes it.
         (20002, "itanium"),  // A prologue's load sinks below its exit.
     ];
     seeds.into_iter().for_each(|(seed, machine)| run_random(seed, &machines::named(machine)));

@@ -204,51 +204,47 @@ impl Walk<'_> {
         when: Cond,
         site: Site,
     ) -> Verdict {
-        let plan = self.plan;
-        if !plan.bodies[original.home].accesses.contains(debt(original.position, false)) {
+        let (plan, touches) = (self.plan, &self.state.terms.touches);
+        let (body, touch) = (&plan.bodies[original.home], &touches[original.number as usize]);
+        if !body.accesses.contains(debt(original.position, false)) {
             return Ok(());
         }
-        if original.effect {
-            self.excuse_loads(trip);
-        }
-        let touches = &self.state.terms.touches;
-        let touch = &touches[original.number as usize];
-        let mut passed = SmallVec::<[Option<usize>; 4]>::new();
+        let mut passed = SmallVec::<[(usize, usize); 4]>::new();
         for (index, earlier) in self.cursor.trips[..=trip].iter().enumerate() {
             let other = &plan.bodies[earlier.block];
             let rivals = if touch.is_effect() { &other.accesses } else { &other.barriers };
-            let limit = match index == trip {
-                true => {
-                    if earlier.begun {
-                        original.position
-                    } else {
-                        0
-                    }
-                }
-                false => usize::MAX,
+            let limit = match (index == trip, earlier.begun) {
+                (true, true) => original.position,
+                (true, false) => 0,
+                (false, _) => usize::MAX,
             };
             let distance = (earlier.block == original.home).then_some((trip - index) as u32);
             let owed = earlier.debts.shared(rivals).take_while(|&position| position < limit);
             let orders = |at: &usize| touches[other.originals.start + at].orders(touch, distance);
-            passed.extend(owed.filter(orders).map(|at| earlier.begun.then_some(earlier.base + at)));
+            passed.extend(owed.filter(orders).map(|at| (index, at)));
         }
-        passed.into_iter().try_for_each(|instance| {
-            let acts = instance.map_or(Cond::TRUE, |instance| self.executed(instance));
+        passed.into_iter().try_for_each(|(earlier, at)| {
+            let acts = self.pass_over(earlier, at);
             self.claim_exclusive(acts, when, site.blame(Cause::MemoryOrder))
         })
     }
 
-    /// An epilogue may drop a dead load of a trip before `trip`. One that does run counts as run
-    /// again, which asks for its order then.
-    fn excuse_loads(&mut self, trip: usize) {
-        let Phase::Before { next, .. } = self.cursor.phase else { return };
-        let has_ended = |own: &&mut Trip| own.begun && own.block != next;
-        for earlier in self.cursor.trips[..trip].iter_mut().filter(has_ended) {
-            let originals = self.plan.originals_of(earlier.block);
-            let owed = earlier.debts.shared(&self.plan.bodies[earlier.block].accesses);
-            let loads: SmallVec<[usize; 8]> = owed.filter(|&at| !originals[at].effect).collect();
-            loads.into_iter().for_each(|at| earlier.debts.remove(debt(at, false)));
+    /// When an owed access that is being passed may still act. A pipeline drops a load on the paths
+    /// where it is dead, so that is written off: if it does run, it counts as run again, which asks
+    /// for its order then. A guarded one must stay known while the loop goes on.
+    fn pass_over(&mut self, trip: usize, position: usize) -> Cond {
+        let Trip { block, begun, base, .. } = self.cursor.trips[trip];
+        if !begun {
+            return Cond::TRUE;
         }
+        let original = &self.plan.originals_of(block)[position];
+        let has_ended = matches!(self.cursor.phase, Phase::Before { next, .. } if next != block);
+        let is_load = !original.effect && !self.owes(trip, original, true);
+        if is_load && (has_ended || original.op.guard.is_none()) {
+            self.cursor.trips[trip].debts.remove(debt(position, false));
+            return Cond::FALSE;
+        }
+        self.executed(base + position)
     }
 
     /// Claims that, `when` control leaves at `site`, no effect is owed and nothing that ran ahead of
