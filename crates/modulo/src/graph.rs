@@ -53,6 +53,9 @@ pub fn build(function: &Function, target: &Target, body: &Body, staging: Staging
     if staging != Staging::Predicates {
         builder.hold_effects(staging);
     }
+    if staging == Staging::Suppression {
+        builder.part_guarded_writes();
+    }
     Graph::new(body.ops.len(), &builder.edges)
 }
 
@@ -66,6 +69,26 @@ pub fn writes_in_place(function: &Function, target: &Target, body: &Body, op: &O
 impl<'a> Builder<'a> {
     fn ops(&self) -> impl Iterator<Item = (Node, &'a Op)> + use<'a> {
         self.body.ops.iter().enumerate().map(|(index, op)| (Node::new(index), op))
+    }
+
+    /// A stage that has not filled runs on stale guards, so only a guard and its own negation are
+    /// sure to keep two writes of one register apart.
+    fn part_guarded_writes(&mut self) {
+        let (function, target) = (self.function, self.target);
+        let mut writes = Vec::new();
+        for (node, op) in self.ops() {
+            let Some(guard) = op.guard else { continue };
+            for (index, &value) in op.results.iter().enumerate() {
+                let class = target.producer_class(op, index);
+                for &(earlier, written, under, first) in &writes {
+                    if written == value && under != !guard && !target.is_constant(function, value) {
+                        let latency = output_latency(target, first, class);
+                        self.edge(earlier, node, Kind::Output, latency, 0);
+                    }
+                }
+                writes.push((node, value, guard, class));
+            }
+        }
     }
 
     fn edge(&mut self, from: Node, to: Node, kind: Kind, latency: Latency, distance: u32) {
