@@ -92,6 +92,8 @@ fn random_programs_that_are_hard_to_prove_are_proved() {
         (7864, "itanium"),   // A store that never acts sinks below a pipeline's back edge.
         (10281, "embedded"), // An epilogue drops a dead load.
         (13472, "embedded"), // So does the trip of the store that passes it.
+        (15373, "elbrus"),   // Disjoint guards are stale in a stage that has not filled.
+        (16252, "embedded"), // The next trip's copy runs before the original's block.
         (20002, "itanium"),  // A prologue's load sinks below its exit.
     ];
     seeds.into_iter().for_each(|(seed, machine)| run_random(seed, &machines::named(machine)));

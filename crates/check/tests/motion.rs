@@ -42,7 +42,10 @@ fn an_operation_rises_past_a_join_only_with_compensation() {
     let beside = ("    goto block2 {id 7}", &*format!("{XOR}    goto block2 {{id 7}}"));
     case.accepts(&[(XOR, ""), above, beside]);
     case.rejects(&[(XOR, ""), above], Cause::WrongOperand(0));
-    case.rejects(&[(XOR, ""), beside], Cause::WrongOperand(0));
+    // The way round block1 needs no copy of its own until it can lead to block3.
+    case.accepts(&[(XOR, ""), beside]);
+    let text = DIAMOND.replace("if v1 goto block4", "if %pred0 goto block4");
+    Case::new("elbrus", &text, "", &text).rejects(&[(XOR, ""), beside], Cause::WrongOperand(0));
 }
 
 #[test]

@@ -35,14 +35,16 @@ use trips::{Instance, Trips};
 use vliw_ir::{BlockId, Function};
 use vliw_target::Target;
 
-/// How a proof is tried. Each is sound, and a later one is tried only if the earlier ones fail.
+/// How many computations a proof may compare by value. Each costs another attempt.
+const MOST_BY_VALUE: usize = 8;
+
+/// How a proof is tried. Each way is sound, and the later is tried only if the earlier fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Method {
+enum Method<'a> {
     /// With shortcuts that can fail on right code.
     Fast,
-    Careful,
-    /// Carefully, and without pairing the computations that an earlier block has twice.
-    ByValue,
+    /// Without them, and without pairing these hoisted computations of the reference.
+    Careful { by_value: &'a [u32] },
 }
 
 /// Where the reference stands.
@@ -86,7 +88,7 @@ struct Walk<'a> {
     output: &'a Function,
     plan: &'a Plan<'a>,
     routes: &'a Routes,
-    method: Method,
+    method: Method<'a>,
     state: State<'a>,
     frame: Frame,
     clashes: Clashes,
@@ -109,12 +111,21 @@ pub fn check(
 ) -> Verdict {
     let routes = Routes::new(reference, output);
     let plan = Plan::new(reference, output, target, &routes);
-    let attempt =
-        |method| Walk::new([reference, output], target, &plan, &routes, rivals, method).run();
-    let has_twins = || plan.originals.iter().any(|original| original.twinned);
-    attempt(Method::Fast).or_else(|_| attempt(Method::Careful)).or_else(|blame| {
-        if has_twins() && attempt(Method::ByValue).is_ok() { Ok(()) } else { Err(blame) }
-    })
+    let attempt = |method: Method<'_>| {
+        Walk::new([reference, output], target, &plan, &routes, rivals, method).run()
+    };
+    let careful = |by_value: &[u32]| attempt(Method::Careful { by_value });
+    let Err(first) = attempt(Method::Fast).or_else(|_| careful(&[])) else { return Ok(()) };
+    let (mut by_value, mut blame) = (Vec::new(), first);
+    while let Some(number) = plan.hoisted_computation(output, blame)
+        && !by_value.contains(&number)
+        && by_value.len() < MOST_BY_VALUE
+    {
+        by_value.push(number);
+        let Err(next) = careful(&by_value) else { return Ok(()) };
+        blame = next;
+    }
+    Err(first)
 }
 
 impl<'a> Walk<'a> {
@@ -124,14 +135,14 @@ impl<'a> Walk<'a> {
         plan: &'a Plan<'a>,
         routes: &'a Routes,
         rivals: &[Rivals],
-        method: Method,
+        method: Method<'a>,
     ) -> Walk<'a> {
         let careful = method != Method::Fast;
         let touches = plan.originals.iter().map(|original| Touch::of(target, original.op));
         let budget = (1 << 20) + 1024 * plan.originals.len();
         let mut terms = Terms::new(target.word, touches.collect(), budget);
         terms.tracks_unset = careful;
-        terms.ports_results = method == Method::ByValue;
+        terms.ports_results = matches!(method, Method::Careful { by_value: [_, ..] });
         let mut state = State::new([reference, output], target, terms);
         let start = Site { block: output.entry(), index: 0 };
         Walk {

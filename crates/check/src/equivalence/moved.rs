@@ -10,7 +10,7 @@ use crate::error::{Cause, Site, Verdict};
 use crate::symbolic::{Cond, Head, Node, Side, Term};
 use smallvec::SmallVec;
 use vliw_ir::{BlockId, EntitySet, Opcode, Operand};
-use vliw_target::{Instr, Role};
+use vliw_target::Role;
 
 impl Walk<'_> {
     pub(super) fn run_hoisted(
@@ -41,17 +41,16 @@ impl Walk<'_> {
         }
     }
 
-    /// The reference's results of a hoisted computation, as a function of its own operands. Of two
-    /// copies in one block, the later need not be the one that the present path uses.
+    /// The reference's results of a hoisted computation, as a function of its own operands. The
+    /// latest copy need not be the one that the present path uses: it may be for another way out of
+    /// its block, or for the next trip round a loop.
     pub(super) fn results_by_value(
         &mut self,
         original: &Original<'_>,
         index: usize,
     ) -> Option<SmallVec<[Term; 2]>> {
-        let is_pure = |instr: &Instr| !(instr.may_fault || instr.loads || instr.stores);
-        let suits = self.method == Method::ByValue
-            && original.twinned
-            && self.target.instr(original.op).is_some_and(is_pure);
+        let Method::Careful { by_value } = self.method else { return None };
+        let suits = by_value.contains(&original.number);
         let results = suits.then(|| self.state.new_results(original.op))?;
         let mut instance = Instance { results, ..self.instances[index].clone() };
         self.name_results(original, &mut instance);

@@ -4,7 +4,7 @@
 use super::evaluate::is_evaluated;
 use super::routes::Routes;
 use super::trips::{Debts, debt};
-use crate::error::Site;
+use crate::error::{Blame, Cause, Site};
 use crate::symbolic::Touch;
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -30,8 +30,6 @@ pub struct Original<'a> {
     /// Whether the output has a check for it in its own block or loop, and in an earlier block.
     pub checked: bool,
     checked_early: bool,
-    /// Whether one earlier block has it twice, for different ways out.
-    pub twinned: bool,
     /// The first of its copies in the output.
     pub copy: Option<Site>,
 }
@@ -97,7 +95,6 @@ impl<'a> Plan<'a> {
                 sunk,
                 checked,
                 checked_early: false,
-                twinned: false,
                 copy: None,
             });
         }
@@ -106,7 +103,6 @@ impl<'a> Plan<'a> {
 
     fn find_copies(&mut self, output: &Function, routes: &Routes) {
         let cfg = LazyCell::new(|| Cfg::new(output));
-        let mut hosts = vec![None; self.originals.len()];
         for &block in &output.layout {
             for (index, op) in output.blocks[block].ops.iter().enumerate() {
                 let Some(number) = self.original(op).map(|original| original.number) else {
@@ -125,15 +121,12 @@ impl<'a> Plan<'a> {
                     original.hoisted |= !is_check && is_early;
                     original.sunk |= !is_check && !is_early;
                 }
-                original.twinned |=
-                    !is_check && hosts[number as usize].replace(block) == Some(block);
                 self.moves_loads |= (original.hoisted || original.sunk) && op.access.is_some();
             }
         }
         // What rose out of its block and is there again has gone round a loop: it is the next trip's.
         for original in &mut self.originals {
             original.local &= !original.hoisted;
-            original.twinned &= original.hoisted;
             original.checked &= !original.checked_early;
         }
     }
@@ -175,6 +168,16 @@ impl<'a> Plan<'a> {
             }
         };
         is_same.then_some(original)
+    }
+
+    /// The number of the original, if `blame` is on an operand of one that has risen out of its
+    /// block and can neither fault nor touch memory.
+    pub fn hoisted_computation(&self, output: &Function, blame: Blame) -> Option<u32> {
+        let original = self.original(output.blocks[blame.site.block].ops.get(blame.site.index)?)?;
+        let instr = self.target.instr(original.op)?;
+        let is_pure = !(instr.may_fault || instr.loads || instr.stores);
+        (original.hoisted && is_pure && matches!(blame.cause, Cause::WrongOperand(_)))
+            .then_some(original.number)
     }
 
     /// Whether `op` is the check that stands for the load `original`.
