@@ -12,6 +12,9 @@ use std::collections::BinaryHeap;
 use vliw_ir::{EntityRef, Groups, SecondaryMap};
 use vliw_target::Role;
 
+/// With how many computed terms one value of the reference may be equated at a segment's entry.
+const MOST_SUITORS: u8 = 16;
+
 /// A tree of paths from one cut to others.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Segment(u32);
@@ -55,6 +58,22 @@ struct Goal {
 struct Assumptions {
     all: FxHashMap<Claim, Cond>,
     new: Vec<Goal>,
+    /// How many computed terms each value of the reference has been equated with.
+    suitors: FxHashMap<Term, u8>,
+}
+
+impl Assumptions {
+    /// Whether `claim` is one of an endless series. A loop of the output may overwrite a register
+    /// whose value the reference keeps but never reads, and each trip then yields a new term.
+    fn diverges(&mut self, claim: Claim) -> Option<Term> {
+        let Claim::Equal(expected, Term::Node(_)) = claim else { return None };
+        if self.all.contains_key(&claim) {
+            return None;
+        }
+        let count = self.suitors.entry(expected).or_default();
+        *count = count.saturating_add(1);
+        (*count > MOST_SUITORS).then_some(expected)
+    }
 }
 
 pub struct Proof {
@@ -194,12 +213,19 @@ impl Proof {
 
     fn assume(&mut self, terms: &mut Terms, scope: Scope, claim: Claim, when: Cond) -> Verdict {
         let segment = scope.segment.ok_or(scope.blame)?;
-        let Assumptions { all, new } = &mut self.assumed[segment];
+        // The series is cut short by the stronger claim that the reference's value is undefined.
+        let (claim, blame) = match self.assumed[segment].diverges(claim) {
+            Some(expected) => {
+                (Claim::Equal(expected, Term::Junk), scope.blame.site.blame(Cause::TooComplex))
+            }
+            None => (claim, scope.blame),
+        };
+        let Assumptions { all, new, .. } = &mut self.assumed[segment];
         let assumed = all.entry(claim).or_insert(Cond::FALSE);
         let wider = terms.conditions.or(*assumed, when);
         if std::mem::replace(assumed, wider) != wider {
             self.waiting.extend(new.is_empty().then_some(segment));
-            new.push(Goal { claim, when, blame: scope.blame });
+            new.push(Goal { claim, when, blame });
         }
         Ok(())
     }
