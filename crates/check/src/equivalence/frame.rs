@@ -3,10 +3,10 @@
 use super::Walk;
 use super::paired::Acting;
 use super::state::State;
-use crate::error::{Cause, Verdict};
-use crate::symbolic::{Head, Location, Node, Side, Term};
+use crate::error::{Blame, Cause, Verdict};
+use crate::symbolic::{Cond, Head, Location, Node, Side, Term};
 use std::ops::Range;
-use vliw_ir::{FileId, Flags, Function, Op, Opcode, Properties, Reg, Type};
+use vliw_ir::{FileId, Flags, Function, Op, Opcode, Properties, Reg, Type, Value};
 use vliw_target::expr::Expr;
 use vliw_target::{RegSet, Role, Target};
 
@@ -27,6 +27,8 @@ pub struct Frame {
     spill_area: Range<i64>,
     /// The registers that the output may change and must restore.
     preserved: Vec<Reg>,
+    /// Whether the stack pointer stays at the frame's bottom for as long as the frame exists.
+    is_fixed: bool,
 }
 
 impl Frame {
@@ -46,13 +48,20 @@ impl Frame {
         // Until the allocator has run, nothing saves the preserved registers that rotate.
         let changed: RegSet = named.chain(state.rings.registers()).filter(|_| is_settled).collect();
         let mut preserved = changed & convention.preserved;
-        if target.with_role(Role::AllocateStack).is_none() {
+        let moves_stack = target.with_role(Role::AllocateStack).is_none();
+        if moves_stack {
             preserved.insert(convention.stack_pointer);
         }
+        let is_pointer = |&own: &Value| reference.values[own].reg == Some(convention.stack_pointer);
+        let moves = reference.ops().filter(|op| op.results.iter().any(is_pointer)).count();
+        // One move opens the frame, and one closes it before each return. Any other is an `alloca`.
+        let returns = reference.ops().filter(|op| target.role(op) == Some(Role::Return)).count();
+        let grows = moves != 1 + returns;
         Frame {
             slots: slots.into_iter().map(|slot| (slot, state.store(SIDE).add_location())).collect(),
             spill_area: start..end,
             preserved: preserved.iter().collect(),
+            is_fixed: is_settled && moves_stack && !grows,
         }
     }
 }
@@ -82,10 +91,12 @@ impl Walk<'_> {
         site.ensure(is_inside && slot.offset % slot.bytes == 0, blame.cause)?;
         let args = self.state.read_args(SIDE, op);
         let address = self.state.evaluate(instr, &parts[0], [&args, &[]], 0);
-        let top = Term::Initial(self.target.convention.stack_pointer);
-        let offset = slot.offset - self.output.frame.stack_size as i64;
-        let expected = self.state.terms.with_number(Opcode::Add, top, offset);
-        self.claim_equal(guard, expected, address, blame)?;
+        self.claim_in_frame(guard, address, slot.offset, blame)?;
+        // What lies below the stack pointer may be overwritten at any time.
+        if self.frame.is_fixed {
+            let pointer = self.state.register(SIDE, self.target.convention.stack_pointer);
+            self.claim_in_frame(guard, pointer, 0, blame)?;
+        }
         let slots = &self.frame.slots;
         let own = slots[slots.partition_point(|known| known.0 < slot)].1;
         let Some(data) = parts.get(1) else {
@@ -107,6 +118,14 @@ impl Walk<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Claims that `address` is `offset` bytes above the frame's bottom.
+    fn claim_in_frame(&mut self, when: Cond, address: Term, offset: i64, blame: Blame) -> Verdict {
+        let top = Term::Initial(self.target.convention.stack_pointer);
+        let offset = offset - self.output.frame.stack_size as i64;
+        let expected = self.state.terms.with_number(Opcode::Add, top, offset);
+        self.claim_equal(when, expected, address, blame)
     }
 
     /// Claims, at a return, that each preserved register holds its entry value.

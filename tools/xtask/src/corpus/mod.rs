@@ -70,7 +70,7 @@ impl Tally {
     fn is_good(&self, suite: Suite) -> bool {
         let percent = if suite == Suite::Torture { REFUSED_PERCENT } else { 0 };
         let may_leave_out = suite.is_large() && self.pass > 0;
-        self.wrong == 0
+        self.wrong + self.simplified == 0
             && 100 * self.refused <= percent * (self.pass + self.refused)
             && (self.left_out == 0 || may_leave_out)
     }
@@ -105,7 +105,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     println!("{table}");
-    ensure!(is_good, "some programs are wrong, or too many are refused or left out");
+    ensure!(is_good, "some programs are wrong or simplified, or too many are refused or left out");
     Ok(())
 }
 
