@@ -230,7 +230,7 @@ impl Planner<'_> {
             Form::Rotating => (stages * ii) as f32 + 2.0,
             Form::Explicit { copies: 1 } => packed + 1.0,
             // Most copies leave by a branch that is not prepared, to a block that must jump on.
-            Form::Explicit { .. } => packed + 2.0 + 2.4 * self.target.prepare_latency() as f32,
+            Form::Explicit { .. } => packed + 2.0 + 1.5 * self.target.prepare_latency() as f32,
         };
         (self.trips - 1.0) * ii as f32 + one_trip
     }
