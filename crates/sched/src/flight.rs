@@ -19,7 +19,7 @@ pub struct Flight {
 }
 
 pub fn cycle_of(op: &Op) -> i64 {
-    op.place.map_or(0, |place| place.cycle.into())
+    op.cycle().into()
 }
 
 /// The cycle after an exit, in which its target starts.

@@ -92,7 +92,7 @@ pub fn split_loads(function: &Function, target: &Target, ops: &mut Vec<Op>) -> V
 
 /// Given placed operations in source order, makes speculative exactly what rose above an exit.
 pub fn settle(target: &Target, ops: &mut Vec<Op>, split: &[usize]) {
-    let cycle = |op: &Op| op.place.map_or(0, |place| place.cycle);
+    let cycle = |op: &Op| op.cycle();
     let mut last_exit = None;
     let mut needless = vec![false; if split.is_empty() { 0 } else { ops.len() }];
     for (index, op) in ops.iter_mut().enumerate() {
